@@ -1,0 +1,1 @@
+"""Windows on disk: shards, the manifests that blend them, and the real reference."""

@@ -1,0 +1,66 @@
+"""The base of every group of settings: frozen, and strict about keys."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+
+from mixpick.errors import MixpickError, unknown
+
+
+class Settings(BaseModel):
+    """A group of settings. The docstring under a field is its entry in the reference."""
+
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+    key_noun: ClassVar[str] = "key"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, values: Any) -> Any:
+        if isinstance(values, Mapping):
+            for key in values:
+                if key not in cls.model_fields:
+                    raise unknown(cls.key_noun, key, cls.model_fields)
+        return values
+
+    @classmethod
+    def parse(cls, values: Any) -> Self:
+        """Validate `values`, or raise a `MixpickError` with one line for each bad key."""
+        try:
+            return cls.model_validate(values)
+        except ValidationError as error:
+            raise MixpickError("\n".join(map(_describe, error.errors()))) from None
+
+    def plain(self) -> dict[str, Any]:
+        """The settings as JSON values, which `parse` reads back."""
+        return self.model_dump(mode="json")
+
+
+def _describe(problem: Mapping[str, Any]) -> str:
+    if problem["type"] == "value_error":
+        message = str(problem["ctx"]["error"])
+    elif problem["type"] == "missing":
+        message = "this setting is required"
+    else:
+        message = f"{problem['msg']}, got {problem['input']!r}"
+    key = ".".join(map(str, problem["loc"]))
+    return f"{key}: {message}" if key else message
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay `changes` over `base`: mappings merge key by key, and all else is replaced.
+
+    >>> merge({"a": {"x": 1, "y": [2]}}, {"a": {"y": [3]}})
+    {'a': {'x': 1, 'y': [3]}}
+    """
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if nested else value
+    return merged

@@ -1,0 +1,1 @@
+"""From per-task scores to tables, statistics, figures and the report."""

@@ -1,0 +1,1 @@
+"""Benchmarks: their tasks, the baseline, and the scores of a model."""

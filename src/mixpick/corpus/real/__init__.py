@@ -1,0 +1,1 @@
+"""The real reference: windows sampled from a pool of real data sets."""

@@ -1,0 +1,87 @@
+"""Downloads from a data set repository on the Hugging Face hub, pinned to one commit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from mixpick.errors import MixpickError
+from mixpick.files import read_json, write_json
+from mixpick.logs import logger
+
+FORMAT_VERSION = 1
+DOWNLOADS = Path("downloads")
+
+
+def download_folder(repository: str, revision: str) -> Path:
+    """Where the studies of one project keep a revision of a repository."""
+    return DOWNLOADS / repository.split("/")[-1] / quote(revision, safe="")
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    repository: str
+    commit: str
+    sizes: Mapping[str, int]
+    """The bytes of each file, by its path in the repository."""
+
+    def arrow_files(self, folder: str) -> list[str]:
+        """The data files directly in `folder`, in order."""
+        files = sorted(
+            path
+            for path in self.sizes
+            if path.rpartition("/")[0] == folder and path.endswith(".arrow")
+        )
+        if not files:
+            raise MixpickError(f"{self.repository} has no data set {folder} at {self.commit}")
+        return files
+
+    def fetch(self, path: str, into: Path) -> Path:
+        """Download a file to `into / path`, unless it is there already and whole."""
+        from huggingface_hub import hf_hub_download
+        from huggingface_hub.utils import disable_progress_bars
+
+        if path not in self.sizes:
+            raise MixpickError(f"{self.repository} has no file {path} at {self.commit}")
+        file = into / path
+        if file.is_file() and file.stat().st_size == self.sizes[path]:
+            return file
+        file.unlink(missing_ok=True)
+        try:
+            with disable_progress_bars():
+                hf_hub_download(
+                    self.repository, path, repo_type="dataset", revision=self.commit, local_dir=into
+                )
+        except Exception as error:  # The hub's client passes on those of its own dependencies.
+            raise MixpickError(
+                f"cannot download {path} of {self.repository}: {error}\n"
+                "Finished work is kept: run the same command again to go on."
+            ) from error
+        if (size := file.stat().st_size) != self.sizes[path]:
+            raise MixpickError(
+                f"{path} of {self.repository} arrived with {size:,} of {self.sizes[path]:,} bytes"
+            )
+        return file
+
+
+def pin(repository: str, revision: str) -> Snapshot:
+    """The commit that `revision` named when it was first asked for, with its files."""
+    record = download_folder(repository, revision) / "commit.json"
+    if not record.exists():
+        write_json(record, {"format": FORMAT_VERSION, **_resolve(repository, revision)})
+    pinned = read_json(record)
+    logger.info("%s at %s is commit %s", repository, revision, pinned["commit"])
+    return Snapshot(repository, pinned["commit"], pinned["sizes"])
+
+
+def _resolve(repository: str, revision: str) -> dict[str, object]:
+    from huggingface_hub import HfApi, RepoFile
+
+    try:
+        api = HfApi()
+        commit = api.dataset_info(repository, revision=revision, timeout=60).sha
+        tree = api.list_repo_tree(repository, recursive=True, revision=commit, repo_type="dataset")
+        sizes = {entry.path: entry.size for entry in tree if isinstance(entry, RepoFile)}
+    except Exception as error:
+        raise MixpickError(f"cannot list {repository} at {revision!r}: {error}") from error
+    return {"commit": commit, "sizes": sizes}

@@ -1,0 +1,62 @@
+"""Where the real reference comes from, and how its windows are shared out."""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
+
+from mixpick.corpus.real.pools import catalogue, folders_in, matching
+from mixpick.errors import MixpickError, unknown
+from mixpick.settings import Settings
+
+AUTHORS_INDEX = (
+    "https://raw.githubusercontent.com/birla-ai-labs/mix-dont-pick/"
+    "6ba44a7604fb5f73a864ae96eeb2251c5eada870/data/gift_eval/pretrain_index.csv"
+)
+
+
+class RealSettings(Settings):
+    origin: Literal["gift-eval-pretrain", "embedded"] = "gift-eval-pretrain"
+    """The pool: GiftEvalPretrain, or the 78 series that install with mixpick."""
+    path: str | None = Field(None, min_length=1)
+    """A copy of GiftEvalPretrain, or of some of its data sets, to read whole and in place.
+    Without it, the pool is streamed from the hub."""
+    revision: str = Field("main", min_length=1)
+    """The branch, tag or commit to download. A branch stays at the commit first downloaded."""
+    index: str = Field(AUTHORS_INDEX, min_length=1)
+    """The URL or path of a table of the data sets' sizes, from which a download is planned.
+    A local copy is measured instead."""
+    download_gb: PositiveFloat = 200
+    """The most to download in all. A data set that is too large for its part of this is sampled
+    from some of its files."""
+    parallel_downloads: PositiveInt = 4
+    """How many data sets to stream at once. Each keeps one downloaded file on disk."""
+    floor: float = Field(0.01, ge=0, le=1)
+    """The share of the windows that each frequency and domain claims at least."""
+    exclude: tuple[str, ...] = ()
+    """Data sets to leave out, by name or by a pattern such as `era5_*`."""
+    domains: dict[str, str] = Field(default_factory=dict)
+    """Domains by data set name, for data sets that mixpick does not know or to relabel one."""
+    overlap: bool = False
+    """Let windows overlap if the pool is too small to supply them otherwise."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.path and self.origin == "embedded":
+            raise MixpickError(
+                "path names a copy of GiftEvalPretrain, so it needs `origin: gift-eval-pretrain`"
+            )
+        if self.exclude or self.domains:
+            copy = self.local_copy()
+            if copy and not copy.is_dir():
+                return self  # Not every machine mounts it. The job that reads it will say so.
+            known = [*catalogue(self.origin), *(folders_in(copy) if copy else ())]
+            for pattern in self.exclude:
+                if not matching(known, [pattern]):
+                    raise unknown("data set in exclude:", pattern, known)
+            for name in self.domains.keys() - known:
+                raise unknown("data set in domains:", name, known)
+        return self
+
+    def local_copy(self) -> Path | None:
+        return Path(self.path).expanduser() if self.path else None

@@ -1,0 +1,7 @@
+# Your site's SLURM settings, for every study (docs/cluster.md). Changing them reruns nothing.
+
+# account: my-project
+# cpu_partition: cpu
+# gpu_partition: gpu
+# gpu_model: h100
+# max_minutes: 1440

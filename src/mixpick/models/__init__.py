@@ -1,0 +1,1 @@
+"""The forecasting models, behind one protocol."""

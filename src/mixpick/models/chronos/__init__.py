@@ -1,0 +1,1 @@
+"""Chronos: a T5 that forecasts quantised values, one token at a time."""

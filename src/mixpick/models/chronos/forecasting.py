@@ -1,0 +1,117 @@
+"""Sampling Chronos's forecasts. All paths of a series share its encoding, keys and values."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mixpick.models.batching import in_batches, newest_points
+from mixpick.models.chronos import checkpoint
+from mixpick.models.chronos.network import T5, attend
+from mixpick.models.chronos.settings import ChronosForecast
+from mixpick.models.chronos.tokens import END, MISSING, decode, encode, scales, spans
+from mixpick.models.devices import autocast, pick_device, working_memory
+
+
+class Decoding:
+    """Steps the decoder through `paths` continuations of each context, with a fixed cache."""
+
+    def __init__(self, network: T5, context: Tensor, paths: int, steps: int) -> None:
+        net = network.settings
+        self.network = network
+        self.memories = [
+            [part.contiguous() for part in memory] for memory in network.memories(context)
+        ]
+        self.bias = network.decoder.position_bias(steps)
+        shape = (net.depth, 2, len(context) * paths, net.heads, steps, net.head_width)
+        self.cache = self.memories[0][0].new_empty(shape)
+        self.step = 0
+
+    def _attend_own_path(self, cache: Tensor, query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+        # The layers take a series' paths for its tokens. Only here must each keep to itself.
+        series, heads, paths, width = query.shape
+        query, key, value = (x.transpose(1, 2).flatten(0, 1) for x in (query, key, value))
+        cache[0, :, :, self.step], cache[1, :, :, self.step] = key, value
+        seen = self.step + 1
+        bias = self.bias[None, :, self.step : seen, :seen]
+        mixed = attend(query[:, :, None], cache[0, :, :, :seen], cache[1, :, :, :seen], bias)
+        return mixed.reshape(series, paths, heads, width).transpose(1, 2)
+
+    def next_logits(self, tokens: Tensor) -> Tensor:
+        """Feed each path its latest token (series, paths); get (series, paths, vocabulary)."""
+        x = self.network.embed(tokens)
+        for layer, memory, cache in zip(
+            self.network.decoder.layers, self.memories, self.cache, strict=True
+        ):
+            x = layer(x, partial(self._attend_own_path, cache), 0.0, memory)
+        self.step += 1
+        return self.network.logits(x)
+
+
+def draw_tokens(logits: Tensor, uniforms: Tensor, settings: ChronosForecast) -> Tensor:
+    """One token for each row of logits, by inverting the distribution of the likeliest."""
+    logits[..., END] = -torch.inf
+    kept = min(settings.top_k, logits.shape[-1] - 1)
+    top, tokens = logits.topk(kept)
+    cumulative = (top.float() / settings.temperature).softmax(-1).cumsum(-1)
+    rank = (cumulative < uniforms[..., None]).sum(-1, keepdim=True).clamp_(max=kept - 1)
+    # Logits that are not numbers must fail the evaluation, not pass for some token.
+    return tokens.gather(-1, rank)[..., 0].where(cumulative[..., -1].isfinite(), END)
+
+
+class ChronosForecaster:
+    def __init__(self, folder: Path, settings: Mapping[str, Any], device: str) -> None:
+        self.settings = ChronosForecast.parse(settings)
+        self.device = pick_device(device)
+        self.network = checkpoint.load(folder).to(self.device).requires_grad_(False)
+        self.context = self.network.settings.context
+
+    def sample(self, contexts: Sequence[np.ndarray], horizon: int, seed: int) -> np.ndarray:
+        net, paths = self.network.settings, self.settings.samples
+        past = newest_points(contexts, self.context)
+        rng = np.random.default_rng(seed)
+        blocks: list[np.ndarray] = []
+        for start in range(0, horizon, net.horizon):
+            if blocks:  # Like upstream, go on from the lower median of the paths.
+                median = np.sort(blocks[-1], axis=1)[:, (paths - 1) // 2]
+                past = np.hstack([past, median])[:, -self.context :]
+            steps = min(net.horizon, horizon - start)
+            # Drawn ahead, so that batching cannot change which number a path gets.
+            blocks.append(self._block(past, rng.random((len(past), paths, steps), np.float32)))
+        return np.concatenate(blocks, axis=2)
+
+    def _block(self, past: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
+        net = self.network.settings
+        _, paths, steps = uniforms.shape
+        scale = scales(past)
+        context = encode(past, scale, net)
+        lengths = spans(context)
+
+        def continue_rows(rows: np.ndarray) -> np.ndarray:
+            return self._draw(context[rows, -lengths[rows].max() :], uniforms[rows])
+
+        longest = int(lengths.max())
+        cached = 2 * net.depth * net.heads * net.head_width * (paths * steps + longest)
+        floats = cached + longest * (net.heads * longest + net.feed_forward)
+        floats += paths * (net.vocabulary + 2 * net.feed_forward)
+        size = working_memory(self.device) // (4 * floats)
+        tokens = in_batches(continue_rows, np.argsort(lengths, kind="stable"), size)
+        return np.where(tokens == END, np.float32("nan"), decode(tokens, scale[:, None], net))
+
+    @torch.no_grad()
+    def _draw(self, context: np.ndarray, uniforms: np.ndarray) -> np.ndarray:
+        series, paths, steps = uniforms.shape
+        draws = torch.from_numpy(uniforms).to(self.device)
+        tokens = [torch.full((series, paths), MISSING, device=self.device)]
+        with autocast(self.device):
+            decoding = Decoding(
+                self.network, torch.from_numpy(context).to(self.device), paths, steps
+            )
+            for step in range(steps):
+                logits = decoding.next_logits(tokens[-1])
+                tokens.append(draw_tokens(logits, draws[..., step], self.settings))
+        return torch.stack(tokens[1:], dim=-1).cpu().numpy()

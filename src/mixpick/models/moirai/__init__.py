@@ -1,0 +1,1 @@
+"""Moirai: a masked encoder that forecasts whole patches in one pass."""

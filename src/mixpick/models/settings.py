@@ -1,0 +1,68 @@
+"""What the settings of all models have in common."""
+
+from abc import abstractmethod
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
+
+from mixpick.settings import Settings
+
+Share = Annotated[float, Field(ge=0, lt=1)]
+Size = Annotated[int, Field(ge=1, le=65_536)]
+Batch = Annotated[int, Field(ge=1, le=1_000_000)]
+
+
+class TrainingSettings(Settings):
+    steps: int = Field(ge=1, le=100_000_000)
+    """Optimiser steps."""
+    batch: Batch
+    """Examples in each step, one from each window. It never depends on the device's memory."""
+    learning_rate: PositiveFloat = 1e-3
+    """AdamW's peak rate."""
+    warmup_steps: NonNegativeInt = 0
+    """Steps over which the rate rises from zero."""
+    decay: Literal["linear", "cosine"] = "linear"
+    """How the rate then falls to zero."""
+    betas: tuple[Share, Share] = (0.9, 0.999)
+    """AdamW's moment decay rates."""
+    epsilon: PositiveFloat = 1e-8
+    """AdamW's guard on the denominator."""
+    weight_decay: NonNegativeFloat = 0.0
+    """Decay of the weight matrices. Biases and norm gains get none."""
+    clip: PositiveFloat = 1.0
+    """The largest gradient norm."""
+
+    @model_validator(mode="after")
+    def _warm_up_within_the_run(self) -> Self:
+        if self.warmup_steps >= self.steps:
+            raise ValueError(
+                f"warmup_steps ({self.warmup_steps}) must be fewer than steps ({self.steps})"
+            )
+        return self
+
+
+class ForecastSettings(Settings):
+    samples: int = Field(20, ge=1, le=10_000)
+    """Sampled paths in each forecast."""
+
+
+class ModelSettings(Settings):
+    network: Settings
+    training: TrainingSettings
+    forecast: ForecastSettings
+
+    @abstractmethod
+    def window_needs(self) -> dict[str, int]:
+        """For each setting that needs windows of some length, that length."""
+
+    @abstractmethod
+    def parameters(self) -> int:
+        """Roughly the number of weights."""
+
+    @abstractmethod
+    def forecast_flops(self, horizon: int) -> float:
+        """Roughly the arithmetic of one forecast."""
+
+    @abstractmethod
+    def step_flops(self, length: int) -> float:
+        """Roughly the arithmetic of one training step on windows of `length`."""

@@ -1,0 +1,1 @@
+"""The study: the validated configuration, and the only thing that knows which runs exist."""

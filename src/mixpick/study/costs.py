@@ -1,0 +1,89 @@
+"""Estimates of what a study's jobs cost. They size the requests to SLURM, and inform the user.
+
+They come from counting arithmetic at an assumed speed, so expect them within a factor of two.
+"""
+
+from typing import NamedTuple
+
+from mixpick.study.schema import Study
+
+_CORE_FLOPS = 30e9
+_GENERATED_POINTS_PER_CORE_MINUTE = 5e8
+_PROCESS_MB, _GPU_PROCESS_MB = 2000, 12_000
+_COMPILE_MINUTES = 5
+# The number of forecasts in each whole benchmark, and their mean horizon.
+_BENCHMARK_SIZES = {"gift-eval": (371_330, 110), "embedded": (4_400, 14)}
+
+
+class Cost(NamedTuple):
+    minutes: float
+    mem_mb: float
+
+    @property
+    def minutes_to_request(self) -> float:
+        return 10 + 2 * self.minutes
+
+
+def shard(study: Study) -> Cost:
+    points = min(study.windows, study.shard_windows) * study.length
+    return Cost(points / _GENERATED_POINTS_PER_CORE_MINUTE / study.threads, _PROCESS_MB)
+
+
+def _minutes(study: Study, flops: float) -> float:
+    on_cpu = study.device == "cpu"
+    return flops / (_CORE_FLOPS * study.threads if on_cpu else study.cluster.gpu_tflops * 1e12) / 60
+
+
+def _model_mb(study: Study, model: str) -> float:
+    # Weights, gradients, two moments, and a checkpoint's copies of them.
+    weights_mb = 32 * study.model(model).parameters() / 1e6
+    return weights_mb + (_PROCESS_MB if study.device == "cpu" else _GPU_PROCESS_MB)
+
+
+def corpus_mb(study: Study) -> float:
+    return 4 * study.windows * study.length / 1e6
+
+
+def training(study: Study, model: str) -> Cost:
+    settings = study.model(model)
+    minutes = _minutes(study, settings.training.steps * settings.step_flops(study.length))
+    if study.device != "cpu":
+        minutes += _COMPILE_MINUTES
+    # The mapped shards count against a job's memory, and would be read again if they did not fit.
+    return Cost(minutes, _model_mb(study, model) + corpus_mb(study))
+
+
+def evaluation(study: Study, model: str) -> Cost:
+    forecasts, horizon = _BENCHMARK_SIZES[study.benchmark.origin]
+    flops = forecasts * study.model(model).forecast_flops(horizon)
+    return Cost(_minutes(study, flops), _model_mb(study, model) + _PROCESS_MB)
+
+
+def jobs_for_longest_run(study: Study) -> int:
+    """How many jobs the longest run may need within the site's time limit."""
+    longest = max(training(study, model).minutes_to_request for model in study.model_names)
+    return int(-(-longest // study.cluster.max_minutes))
+
+
+def summary(study: Study) -> str:
+    """The study's cost in disk, core-hours and GPU-hours, as lines of text."""
+    shards = sum(map(study.shard_count, study.windows_in_use.values()))
+    shards_gb = shards * len(study.shard_rows(0)) / study.windows * corpus_mb(study) / 1e3
+    models_gb = sum(4 * study.model(run.model).parameters() for run in study.runs) / 1e9
+    train = sum(training(study, run.model).minutes for run in study.runs) / 60
+    evaluate = sum(evaluation(study, run.model).minutes for run in study.runs) / 60
+    core_hours = study.threads * (shards * shard(study).minutes / 60 + train + evaluate)
+    lines = [
+        f"Study {study.name}: {len(study.runs)} runs on {len(study.corpus_names)} corpora",
+        f"disk        {shards_gb + models_gb:,.1f} GB (shards {shards_gb:,.1f}, models {models_gb:,.1f})",
+        f"core-hours  {core_hours:,.1f}",
+    ]
+    if study.device == "cpu":
+        return "\n".join([*lines, "GPU-hours   0"])
+    return "\n".join(
+        [
+            *lines,
+            f"GPU-hours   {train + evaluate:,.1f} (training {train:,.1f}, evaluation {evaluate:,.1f}), "
+            f"assuming {study.cluster.gpu_tflops:g} TFLOP/s (cluster.gpu_tflops)",
+        ]
+    )

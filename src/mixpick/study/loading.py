@@ -1,0 +1,107 @@
+"""Reading study files, each of which lays its changes over the study that it extends."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from mixpick.errors import MixpickError, unknown
+from mixpick.files import PathLike, write_text
+from mixpick.locations import PROJECT
+from mixpick.settings import merge
+from mixpick.study.schema import Study
+
+SHIPPED = {"quick": "config.yaml", "paper": "paper.yaml", "released": "released.yaml"}
+_SITE_FILE = Path("config", "cluster.yaml")
+_OWNER_FILE = ".study-file"
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            values = yaml.safe_load(file)
+    except (OSError, yaml.YAMLError) as error:
+        raise MixpickError(f"cannot read {path}: {error}") from error
+    if not isinstance(values, dict | None):
+        raise MixpickError(f"{path} must hold keys and values, as in `name: my-study`")
+    return values or {}
+
+
+def find_study(name_or_path: PathLike, beside: Path = Path()) -> Path:
+    """The file of a shipped study, or else a path relative to `beside`."""
+    if name_or_path in SHIPPED:
+        return PROJECT / "config" / SHIPPED[str(name_or_path)]
+    if (beside / name_or_path).is_file():
+        return beside / name_or_path
+    raise MixpickError(f"{unknown('study', str(name_or_path), SHIPPED)}, and no file has that name")
+
+
+def _lay_over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
+    merged = merge(base, changes)
+    # A mixture that is given again is given whole: leftover weights would be a surprise.
+    if isinstance(changes.get("corpora"), Mapping):
+        merged["corpora"] |= changes["corpora"]
+    return merged
+
+
+def _with_parents(values: Mapping[str, Any], path: Path, children: tuple[Path, ...]) -> dict:
+    if not values.get("extends"):
+        return dict(values)
+    try:
+        parent = find_study(str(values["extends"]), path.parent).resolve()
+    except MixpickError as error:
+        raise MixpickError(f"extends: {error}") from None
+    if parent in children:
+        raise MixpickError(f"extends: {parent} extends itself")
+    return _lay_over(_with_parents(_read(parent), parent, (*children, parent)), values)
+
+
+def load_study(files: Sequence[PathLike] = (), changes: Mapping[str, Any] | None = None) -> Study:
+    """The study that `files` describe, by default the quick one, with `changes` laid over it."""
+    paths = [find_study(file) for file in files or ["quick"]]
+    own: dict[str, Any] = {}
+    for layer in (*map(_read, paths), changes or {}):
+        own = _lay_over(own, layer)
+    site = _read(_SITE_FILE if _SITE_FILE.is_file() else PROJECT / _SITE_FILE)
+    # Guessing the parent could turn a cluster's paper study into a quick one unnoticed.
+    complete = {
+        key for key, field in Study.model_fields.items() if field.is_required()
+    } <= own.keys()
+    problems = []
+    if "name" not in own or not (own.get("extends") or complete):
+        problems.append(
+            "a study file needs its own `name`, and `extends: quick` or `extends: paper`"
+        )
+        own = {"extends": "quick", **own}  # Only to report its other mistakes as well.
+    try:
+        study = Study.parse(merge({"cluster": site}, _with_parents(own, paths[-1], ())))
+    except MixpickError as error:
+        problems += str(error).splitlines()
+    if problems:
+        raise MixpickError("\n".join(f"{paths[-1].name}: {problem}" for problem in problems))
+    return study
+
+
+def results_folder(study: Study) -> Path:
+    return Path("results", study.name)
+
+
+def _owner(files: Sequence[PathLike]) -> str:
+    return " + ".join(find_study(file).name for file in files or ["quick"])
+
+
+def require_own_results(study: Study, files: Sequence[PathLike]) -> None:
+    """Refuse to work in a results folder that another study file has filled."""
+    if study.name == "published":
+        raise MixpickError("name: results/published is kept for the authors' results")
+    marker = results_folder(study) / _OWNER_FILE
+    if marker.exists() and (owner := marker.read_text(encoding="utf-8")) != _owner(files):
+        raise MixpickError(
+            f"{marker.parent} holds the results of {owner}. Give {_owner(files)} another `name` "
+            f"or, if it is the same study under a new file name, delete {marker}"
+        )
+
+
+def claim_results(study: Study, files: Sequence[PathLike]) -> None:
+    write_text(results_folder(study) / _OWNER_FILE, _owner(files))

@@ -1,0 +1,73 @@
+"""What each step sees. It depends on the seed and the step number alone."""
+
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import torch
+
+from mixpick.corpus.manifest import Corpus
+from mixpick.models.batching import map_tensors
+from mixpick.models.devices import working_memory
+from mixpick.models.protocol import Trainee
+
+_ORDER, _EXAMPLES, _DROPOUT = range(3)
+_STEPS_AHEAD = 4
+
+
+def _stream(seed: int, purpose: int, index: int) -> np.random.Generator:
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=(purpose, index)))
+
+
+@lru_cache(maxsize=2)
+def _order(seed: int, epoch: int, windows: int) -> np.ndarray:
+    return _stream(seed, _ORDER, epoch).permutation(windows)
+
+
+def rows_of_step(seed: int, step: int, batch: int, windows: int) -> np.ndarray:
+    """The step's windows. Each pass over the corpus visits all of them once, in a new order."""
+    start, stop = step * batch, (step + 1) * batch
+    return np.concatenate(
+        [
+            _order(seed, epoch, windows)[max(0, start - epoch * windows) : stop - epoch * windows]
+            for epoch in range(start // windows, -(-stop // windows))
+        ]
+    )
+
+
+def seed_dropout(seed: int, step: int, device: torch.device) -> None:
+    """Seed torch for this step, so that a checkpoint needs no random state."""
+    value = int(_stream(seed, _DROPOUT, step).integers(2**63))
+    if device.type == "cuda":
+        torch.cuda.manual_seed(value)
+    else:
+        torch.default_generator.manual_seed(value)
+
+
+def batches(
+    trainee: Trainee, corpus: Corpus, seed: int, batch: int, steps: range, device: torch.device
+) -> Iterator[Sequence[Any]]:
+    """The parts of each step, on the device. For a GPU they are cut ahead, on a thread."""
+    memory = working_memory(device)
+
+    def cut(step: int) -> Sequence[Any]:
+        windows = corpus.read(rows_of_step(seed, step, batch, len(corpus)))
+        return trainee.cut(windows, _stream(seed, _EXAMPLES, step), memory)
+
+    if device.type == "cpu":
+        yield from map(cut, steps)
+        return
+
+    def cut_and_pin(step: int) -> Sequence[Any]:
+        return map_tensors(torch.Tensor.pin_memory, tuple(cut(step)))
+
+    with ThreadPoolExecutor(1) as pool:
+        ahead = deque(pool.submit(cut_and_pin, step) for step in steps[:_STEPS_AHEAD])
+        for step in steps:
+            if step + _STEPS_AHEAD in steps:
+                ahead.append(pool.submit(cut_and_pin, step + _STEPS_AHEAD))
+            parts = ahead.popleft().result()
+            yield map_tensors(lambda tensor: tensor.to(device, non_blocking=True), parts)

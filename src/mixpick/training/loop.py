@@ -1,0 +1,184 @@
+"""Training one model on one corpus with one seed."""
+
+import platform
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from mixpick.corpus.manifest import Corpus
+from mixpick.errors import MixpickError
+from mixpick.files import PathLike, write_json
+from mixpick.fingerprints import code_version, digest
+from mixpick.logs import logger, progress
+from mixpick.models.batching import valid_lengths
+from mixpick.models.devices import autocast, hardware, pick_device, uses_bfloat16
+from mixpick.models.protocol import Trainee
+from mixpick.models.registry import module_of, new_trainee
+from mixpick.training.batches import batches, seed_dropout
+from mixpick.training.optimiser import Optimiser
+from mixpick.training.resume import ResumeFile, stop_requests
+
+FORMAT_VERSION = 1
+MOST_BAD_STEPS_IN_A_ROW = 10
+_CURVE_POINTS = 500
+
+
+@dataclass
+class History:
+    losses: list[float] = field(default_factory=list)
+    """One for each step so far, and NaN where the step was skipped."""
+    seconds: float = 0.0
+
+    def curve(self) -> dict[str, list[float]]:
+        """Mean losses over even stretches of steps, each under its last step."""
+        losses = np.array(self.losses)
+        kept = np.flatnonzero(np.isfinite(losses))
+        stretches = np.array_split(kept, min(_CURVE_POINTS, len(kept)))
+        return {
+            "step": [int(steps[-1]) + 1 for steps in stretches],
+            "value": [float(losses[steps].mean()) for steps in stretches],
+        }
+
+
+class Stepper:
+    """Takes optimiser steps: under bf16 autocast on a GPU, and compiled if asked."""
+
+    def __init__(self, trainee: Trainee, seed: int, device: torch.device, compiled: bool) -> None:
+        self.seed, self.device = seed, device
+        self.optimiser = Optimiser(trainee.network.to(device), trainee.training, trainee.decays)
+        self.loss = torch.compile(trainee.loss) if compiled else trainee.loss
+
+    def __call__(self, step: int, parts: Sequence[Any]) -> float:
+        """The step's loss, or NaN if no update could be made."""
+        seed_dropout(self.seed, step, self.device)
+        total = torch.zeros((), device=self.device)
+        for part in parts:
+            with autocast(self.device):
+                loss = self.loss(part)
+            loss.backward()
+            total += loss.detach()
+        return total.item() if parts and self.optimiser.step(step, total) else float("nan")
+
+
+def train(
+    model: str,
+    settings: Mapping[str, Any],
+    corpus: PathLike,
+    seed: int,
+    out: PathLike,
+    *,
+    device: str = "auto",
+    compiled: bool | None = None,
+    checkpoint_seconds: float = 600,
+) -> None:
+    """Train from random weights, and write `model/` and `training.json` into the folder `out`.
+
+    `settings` has the model's `network` and `training` groups, and `corpus` is a manifest. The
+    step is compiled on a GPU unless `compiled` says otherwise. After an interruption, the same call
+    goes on from the last checkpoint and, on a CPU, ends with the very same weights.
+    """
+    where, windows, folder = pick_device(device), Corpus(corpus), Path(out)
+    trainee = new_trainee(model, settings, seed)
+    _require_usable_windows(trainee, windows, model)
+    budget = trainee.training
+    resolved = {"network": trainee.network_settings.plain(), "training": budget.plain()}
+    code = code_version(__name__, module_of(model, "training"))
+    resume = ResumeFile(folder, digest(model, resolved, windows.fingerprint, seed, code))
+    name = f"{model} on {windows.name}, seed {seed}"
+    logger.info("training %s with %s", name, hardware(where))
+
+    stepper = Stepper(trainee, seed, where, where.type == "cuda" if compiled is None else compiled)
+    with torch.random.fork_rng(devices=[where] if where.type == "cuda" else []):
+        history = _run(name, trainee, windows, stepper, resume, checkpoint_seconds)
+
+    trainee.save(folder / "model")
+    record = {
+        "format": FORMAT_VERSION,
+        "model": model,
+        "corpus": windows.name,
+        "seed": seed,
+        "settings": resolved,
+        "steps": budget.steps,
+        "batch": budget.batch,
+        "windows_seen": budget.steps * budget.batch,
+        "skipped_steps": int(np.isnan(history.losses).sum()),
+        "corpus_windows": len(windows),
+        "window_length": windows.length,
+        "parameters": sum(parameter.numel() for parameter in trainee.network.parameters()),
+        "seconds": history.seconds,
+        "device": where.type,
+        "precision": "bf16" if uses_bfloat16(where) else "fp32",
+        "hardware": hardware(where),
+        "code": code,
+        "versions": {
+            "python": platform.python_version(),
+            **{package: version(package) for package in ("mixpick", "torch", "numpy")},
+        },
+        "loss": history.curve(),
+    }
+    write_json(folder / "training.json", record)
+    resume.discard()
+
+
+def _require_usable_windows(trainee: Trainee, corpus: Corpus, model: str) -> None:
+    probe = np.linspace(0, len(corpus) - 1, min(len(corpus), 1000)).astype(int)
+    longest = valid_lengths(corpus.read(probe)).max()
+    if longest < trainee.shortest_window:
+        raise MixpickError(
+            f"{model} needs windows of at least {trainee.shortest_window} points, "
+            f"but the longest found in {corpus.name} has {longest}"
+        )
+
+
+def _run(
+    name: str,
+    trainee: Trainee,
+    corpus: Corpus,
+    stepper: Stepper,
+    resume: ResumeFile,
+    seconds_between_saves: float,
+) -> History:
+    history, budget = History(), trainee.training
+    if saved := resume.load():
+        trainee.network.load_state_dict(saved["network"])
+        stepper.optimiser.restore(saved["optimiser"])
+        history = History(**saved["history"])
+        logger.info("resuming after step %d", len(history.losses))
+    steps = range(len(history.losses), budget.steps)
+    last_save = time.monotonic()
+    started = last_save - history.seconds
+
+    def save() -> None:
+        state = {"network": trainee.network.state_dict(), "optimiser": stepper.optimiser.state}
+        resume.save({**state, "history": asdict(history)})
+
+    feed = batches(trainee, corpus, stepper.seed, budget.batch, steps, stepper.device)
+    with stop_requests() as stop, progress(name, budget.steps, "steps", steps.start) as meter:
+        for step, parts in zip(steps, feed, strict=True):
+            history.losses.append(loss := stepper(step, parts))
+            history.seconds = time.monotonic() - started
+            meter.set_postfix_str(f"loss {loss:.3f}", refresh=False)
+            meter.update()
+            if np.isnan(loss):
+                logger.warning("%s: no update at step %d, whose loss is not finite", name, step + 1)
+                bad = min(MOST_BAD_STEPS_IN_A_ROW, budget.steps)
+                if np.isnan(history.losses[-bad:]).sum() == bad:
+                    kept = f"; the last good checkpoint is {resume.path}" * resume.path.exists()
+                    raise MixpickError(
+                        f"{name}: the loss has not been finite since step {step + 2 - bad}{kept}"
+                    )
+            elif time.monotonic() - last_save >= seconds_between_saves:
+                save()
+                last_save = time.monotonic()
+            if stop.is_set():
+                save()
+                raise MixpickError(
+                    f"{name}: stopped on request after step {step + 1}; it will resume"
+                )
+    return history

@@ -1,0 +1,69 @@
+"""The checkpoint from which an interrupted run goes on, and the warning that asks for one."""
+
+import io
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from mixpick.errors import MixpickError
+from mixpick.files import atomic_path
+from mixpick.logs import logger
+
+FORMAT_VERSION = 1
+
+
+class ResumeFile:
+    """A run's saved progress. Its name holds a digest of the settings, data and code."""
+
+    def __init__(self, folder: Path, key: str) -> None:
+        self.path = folder / f"resume-{key}.pt"
+
+    def load(self) -> dict[str, Any] | None:
+        for killed_save in self.path.parent.glob(f".{self.path.name}.*.partial"):
+            killed_save.unlink()
+        if not self.path.exists():
+            for other in self.path.parent.glob("resume-*.pt"):
+                logger.info("not resuming from %s: it has other settings, data or code", other)
+            return None
+        try:
+            return torch.load(self.path, map_location="cpu", weights_only=True)
+        except Exception as error:  # torch raises a different kind for each kind of damage.
+            raise MixpickError(
+                f"the checkpoint {self.path} is damaged; delete it to start this run again"
+            ) from error
+
+    def save(self, state: dict[str, Any]) -> None:
+        # torch's own writer would report a full disk as an obscure failure of its zip format.
+        buffer = io.BytesIO()
+        torch.save({"format": FORMAT_VERSION, **state}, buffer)
+        try:
+            with atomic_path(self.path) as scratch:
+                scratch.write_bytes(buffer.getbuffer())
+        except OSError as error:
+            raise MixpickError(
+                f"cannot save {self.path}: {error.strerror}; any earlier checkpoint is kept"
+            ) from error
+
+    def discard(self) -> None:
+        """Delete the run's checkpoints, those made under earlier settings too."""
+        for path in self.path.parent.glob("resume-*.pt"):
+            path.unlink()
+
+
+@contextmanager
+def stop_requests() -> Iterator[threading.Event]:
+    """An event that SIGTERM sets, which is how SLURM warns of a time limit or a cancellation."""
+    requested = threading.Event()
+    if threading.current_thread() is not threading.main_thread():
+        yield requested
+        return
+    previous = signal.signal(signal.SIGTERM, lambda *_: requested.set())
+    try:
+        yield requested
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -1,0 +1,101 @@
+"""The study, and the paths and resources that the rules share."""
+
+import re
+import sys
+
+from mixpick.errors import MixpickError
+from mixpick.fingerprints import code_version
+from mixpick.generators.registry import GENERATORS
+from mixpick.models.registry import module_of
+from mixpick.study import costs
+from mixpick.study.loading import claim_results, load_study, require_own_results, results_folder
+
+# Read here, because Snakemake's own merge would not follow `extends`.
+STUDY_FILES = workflow.overwrite_configfiles
+try:
+    study = load_study(STUDY_FILES, workflow.config_settings.config)
+    require_own_results(study, STUDY_FILES)
+except MixpickError as error:
+    sys.exit(f"Error in the configuration:\n{error}")
+
+RESULTS = results_folder(study).as_posix()
+RUN = f"{RESULTS}/runs/{{model}}/{{corpus}}/seed{{seed}}"
+ENVIRONMENT = "../../envs/mixpick.yaml"
+
+
+onstart:
+    claim_results(study, STUDY_FILES)
+    logger.info(f"Study {study.name}: {len(study.runs)} runs, results in {RESULTS}")
+
+
+def one_of(names):
+    return "|".join(map(re.escape, names))
+
+
+wildcard_constraints:
+    generator=one_of(GENERATORS),
+    corpus=one_of(study.shares),
+    model=one_of(study.model_names),
+    seed=r"0|[1-9]\d*",
+    shard=r"\d{5}",
+
+
+def run_files(name):
+    return [f"{RUN.format(**run._asdict())}/{name}" for run in study.runs]
+
+
+def manifests():
+    return [f"{RESULTS}/corpora/{corpus}.json" for corpus in study.corpus_names]
+
+
+def shard_paths(source, count=None):
+    """The shards that hold a source's first `count` windows, by default all."""
+    return [f"{RESULTS}/shards/{source}/{n:05d}.arrow" for n in range(study.shard_count(count))]
+
+
+def shards_by_source(wildcards):
+    counts = study.counts(wildcards.corpus)
+    return {source: shard_paths(source, count) for source, count in counts.items()}
+
+
+def training_settings(wildcards):
+    """This model's only, and not how it forecasts, so that other edits retrain nothing."""
+    return study.model(wildcards.model).model_dump(mode="json", exclude={"forecast"})
+
+
+def forecast_code(model):
+    return code_version(module_of(model, "forecasting"))
+
+
+def model_threads(wildcards):
+    return study.threads
+
+
+def needs(mem_mb, minutes, gpu=False):
+    """A cluster job's resources. Either amount may be a function of the wildcards."""
+
+    def amount(value, wildcards):
+        return value(wildcards) if callable(value) else value
+
+    site = study.cluster
+    return {
+        "mem_mb": lambda wildcards, attempt: site.memory(amount(mem_mb, wildcards), attempt),
+        "runtime": lambda wildcards, attempt: site.runtime(amount(minutes, wildcards), attempt),
+        **site.placement(gpu),
+    }
+
+
+def model_needs(estimate):
+    """The device is a resource and not a param, since naming it anew must rerun nothing."""
+    return {
+        **needs(
+            lambda wildcards: estimate(study, wildcards.model).mem_mb,
+            lambda wildcards: estimate(study, wildcards.model).minutes_to_request,
+            gpu=study.device != "cpu",
+        ),
+        "device": study.device,
+    }
+
+
+def evaluation_needs():
+    return model_needs(costs.evaluation)

@@ -1,0 +1,31 @@
+rule build_corpus:
+    """List the rows of the shards that make up one corpus."""
+    input:
+        unpack(shards_by_source),
+    output:
+        manifest=f"{RESULTS}/corpora/{{corpus}}.json",
+    log:
+        f"{RESULTS}/logs/corpora/{{corpus}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        counts=lambda wildcards: study.counts(wildcards.corpus),
+        code=code_version("mixpick.corpus.manifest"),
+    script:
+        "../scripts/build_corpus.py"
+
+
+rule describe_study:
+    """Record the study's settings and runs beside its results."""
+    output:
+        description=f"{RESULTS}/study.json",
+    log:
+        f"{RESULTS}/logs/describe_study.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        description=lambda wildcards: study.description(),
+    script:
+        "../scripts/describe_study.py"

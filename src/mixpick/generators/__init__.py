@@ -1,0 +1,1 @@
+"""The eleven families of synthetic series, and what draws windows from them."""

@@ -7,11 +7,12 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 _DRAW_VALUES = 2**16
+_EAGER_DEVICE = "cpu"
 
 
 def is_eager_cpu(tensor: Tensor) -> bool:
     """Whether each operation is a separate pass over memory, with no fused kernel to call."""
-    return tensor.device.type == "cpu" and not torch.compiler.is_compiling()
+    return tensor.device.type == _EAGER_DEVICE and not torch.compiler.is_compiling()
 
 
 class _Normalise(torch.autograd.Function):

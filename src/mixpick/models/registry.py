@@ -45,7 +45,7 @@ def load_forecaster(
 ) -> Forecaster:
     """Load a checkpoint saved by mixpick, chronos-forecasting or uni2ts.
 
-    `settings` change the forecast settings, whose defaults are the paper's where they fit the model.
+    `settings` are laid over the paper's forecast settings.
     """
     path = Path(folder) / "config.json"
     if not path.is_file():

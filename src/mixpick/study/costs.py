@@ -12,7 +12,7 @@ _GENERATED_POINTS_PER_CORE_MINUTE = 5e8
 _PROCESS_MB, _GPU_PROCESS_MB = 2000, 12_000
 _COMPILE_MINUTES = 5
 # The number of forecasts in each whole benchmark, and their mean horizon.
-_BENCHMARK_SIZES = {"gift-eval": (371_330, 110), "embedded": (4_400, 14)}
+BENCHMARK_SIZES = {"gift-eval": (371_330, 110), "embedded": (4_400, 14)}
 
 
 class Cost(NamedTuple):
@@ -54,7 +54,7 @@ def training(study: Study, model: str) -> Cost:
 
 
 def evaluation(study: Study, model: str) -> Cost:
-    forecasts, horizon = _BENCHMARK_SIZES[study.benchmark.origin]
+    forecasts, horizon = BENCHMARK_SIZES[study.benchmark.origin]
     flops = forecasts * study.model(model).forecast_flops(horizon)
     return Cost(_minutes(study, flops), _model_mb(study, model) + _PROCESS_MB)
 
@@ -75,7 +75,7 @@ def summary(study: Study) -> str:
     core_hours = study.threads * (shards * shard(study).minutes / 60 + train + evaluate)
     lines = [
         f"Study {study.name}: {len(study.runs)} runs on {len(study.corpus_names)} corpora",
-        f"disk        {shards_gb + models_gb:,.1f} GB (shards {shards_gb:,.1f}, models {models_gb:,.1f})",
+        f"disk        {shards_gb + models_gb:,.1f} GB, of which {shards_gb:,.1f} in shards",
         f"core-hours  {core_hours:,.1f}",
     ]
     if study.device == "cpu":
@@ -83,7 +83,7 @@ def summary(study: Study) -> str:
     return "\n".join(
         [
             *lines,
-            f"GPU-hours   {train + evaluate:,.1f} (training {train:,.1f}, evaluation {evaluate:,.1f}), "
+            f"GPU-hours   {train + evaluate:,.1f}, of which {train:,.1f} in training, "
             f"assuming {study.cluster.gpu_tflops:g} TFLOP/s (cluster.gpu_tflops)",
         ]
     )

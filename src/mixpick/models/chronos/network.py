@@ -1,4 +1,4 @@
-"""The T5 encoder and decoder, equal in arithmetic to transformers' and quicker to import and run."""
+"""The T5 encoder and decoder, equal in arithmetic to transformers' but quicker to load and run."""
 
 import math
 from collections.abc import Callable

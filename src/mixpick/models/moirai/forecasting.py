@@ -93,7 +93,7 @@ class MoiraiForecaster:
         padding: np.ndarray,
         size: int,
     ) -> np.ndarray:
-        """Apply the network to rows of context and future, whose first `padding` points are none."""
+        """Apply the network to rows of context and future that begin with `padding`."""
         context = self.settings.context
         before, after = -context % size, (context - series.shape[1]) % size
         series = np.pad(series, ((0, 0), (before, after)), constant_values=np.nan)

@@ -76,7 +76,7 @@ class Layer(nn.Module):
         self.feed_out = nn.Linear(hidden, width, bias=False)
 
     def forward(self, x: Tensor, visible: Tensor, turn: Tensor, wanted: Tensor | None) -> Tensor:
-        """`x` is (slots, width). Past attention, only the `wanted` slots go on, if any are named."""
+        """`x` is (slots, width). Past attention only the `wanted` slots go on, if named."""
         projected = self.query_key_value(self.attention_norm(x))
         query, key, value = projected.view(*turn.shape[:2], 3, -1, HEAD_WIDTH).unbind(2)
         query, key = _rotate(self.query_norm(query), turn), _rotate(self.key_norm(key), turn)

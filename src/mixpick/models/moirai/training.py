@@ -35,7 +35,7 @@ class MoiraiTrainee:
         """One crop of each window, placed within the flattened windows."""
         count, length = windows.shape
         lengths = valid_lengths(windows)
-        # Only sizes of which two patches fit; failing that the smallest, with a padded second patch.
+        # Only sizes of which two patches fit, or else the smallest, its second patch padded.
         fitting = np.searchsorted(self.patch_sizes, lengths // 2, side="right")
         size = np.take(self.patch_sizes, rng.integers(np.maximum(fitting, 1)))
         tokens = rng.integers(2, self._most_tokens(lengths, size), endpoint=True)

@@ -42,7 +42,7 @@ class Windows:
         return [slice(start, min(start + size, len(self))) for start in range(0, len(self), size)]
 
     def contexts(self, chunk: slice, newest: int) -> list[np.ndarray]:
-        """Copies of at most `newest` points before each cut, with NaN for all that is not finite."""
+        """Copies of at most `newest` points before each cut, with NaN for infinities."""
         pieces = [
             self.series[number // self.per_series][max(0, cut - newest) : cut]
             for number, cut in enumerate(self.cuts.ravel()[chunk].tolist(), chunk.start)

@@ -1,5 +1,6 @@
 """Downloads from a data set repository on the Hugging Face hub, pinned to one commit."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -26,15 +27,15 @@ class Snapshot:
     """The bytes of each file, by its path in the repository."""
 
     def arrow_files(self, folder: str) -> list[str]:
-        """The data files directly in `folder`, in order."""
-        files = sorted(
-            path
-            for path in self.sizes
-            if path.rpartition("/")[0] == folder and path.endswith(".arrow")
-        )
-        if not files:
-            raise MixpickError(f"{self.repository} has no data set {folder} at {self.commit}")
-        return files
+        """The data files of the data set in `folder`, in order."""
+        pattern = re.compile(rf"{re.escape(folder)}/data-\d+-of-(\d+)\.arrow")
+        matches = [match for path in sorted(self.sizes) if (match := pattern.fullmatch(path))]
+        if {int(match[1]) for match in matches} != {len(matches)}:
+            raise MixpickError(
+                f"the data set {folder} is missing or incomplete in {self.repository} "
+                f"at {self.commit}"
+            )
+        return [match[0] for match in matches]
 
     def fetch(self, path: str, into: Path) -> Path:
         """Download a file to `into / path`, unless it is there already and whole."""

@@ -13,6 +13,7 @@ def data_stamp(root: Path, folders: Iterable[str]) -> str:
             (folder, file.name, (status := file.stat()).st_size, int(status.st_mtime))
             for folder in sorted(folders)
             for file in sorted((root / folder).glob("*.arrow"))
-            if file.is_file()
+            # `datasets` leaves cache files beside the data that it reads.
+            if file.is_file() and not file.name.startswith("cache-")
         ]
     )

@@ -6,8 +6,11 @@ from fnmatch import fnmatchcase
 from functools import cache
 from pathlib import Path
 
+from mixpick.errors import MixpickError
+
 PRETRAIN_REPOSITORY = "Salesforce/GiftEvalPretrain"
 _TABLES = {"gift-eval-pretrain": "pretrain_pool.csv", "embedded": "embedded_pool.csv"}
+_INDEX_COLUMNS = ("name", "freq", "n_series", "mean_series_len", "total_obs")
 
 
 @cache
@@ -31,13 +34,24 @@ def matching(names: Iterable[str], patterns: Collection[str]) -> list[str]:
     return [name for name in names if any(fnmatchcase(name, pattern) for pattern in patterns)]
 
 
-def choose_datasets(
-    origin: str, copy: Path | None, exclude: Collection[str], held_out: Collection[str]
-) -> dict[str, list[str]]:
-    """The names of the data sets to use, and of those `left_out`.
+def is_url(location: str) -> bool:
+    return location.startswith(("https://", "http://"))
 
-    `held_out` are the benchmark's data sets, in lower case. They are always left out.
-    """
-    names = folders_in(copy) if copy else sorted(catalogue(origin))
-    left_out = {*matching(names, exclude), *(name for name in names if name.lower() in held_out)}
-    return {"names": [name for name in names if name not in left_out], "left_out": sorted(left_out)}
+
+def read_index_rows(path: Path) -> dict[str, dict[str, str]]:
+    """The rows of an index in the authors' format, by data set."""
+    try:
+        with path.open(encoding="utf-8-sig", newline="") as table:
+            reader = csv.DictReader(table, restval="", skipinitialspace=True)
+            for column in _INDEX_COLUMNS:
+                if column not in (reader.fieldnames or ()):
+                    raise ValueError(f"it has no comma-separated column {column!r}")
+            rows = {}
+            for row in reader:
+                if row["name"] in rows or None in row:
+                    raise ValueError(f"line {reader.line_num} repeats a name or is too long")
+                if row["name"]:
+                    rows[row["name"]] = row
+    except (OSError, ValueError, csv.Error) as error:
+        raise MixpickError(f"cannot read the index {path}: {error}") from error
+    return rows

@@ -1,11 +1,12 @@
 """Where the real reference comes from, and how its windows are shared out."""
 
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from mixpick.corpus.real.pools import catalogue, folders_in, matching
+from mixpick.corpus.real.pools import catalogue, folders_in, is_url, matching, read_index_rows
 from mixpick.errors import MixpickError, unknown
 from mixpick.settings import Settings
 
@@ -46,17 +47,36 @@ class RealSettings(Settings):
             raise MixpickError(
                 "path names a copy of GiftEvalPretrain, so it needs `origin: gift-eval-pretrain`"
             )
-        if self.exclude or self.domains:
-            copy = self.local_copy()
-            if copy and not copy.is_dir():
-                return self  # Not every machine mounts it. The job that reads it will say so.
-            known = [*catalogue(self.origin), *(folders_in(copy) if copy else ())]
+        # Not every machine mounts the pool. If it is nowhere, the job that reads it says so.
+        if known := self._pool():
+            known = sorted({*known, *catalogue(self.origin)})
             for pattern in self.exclude:
                 if not matching(known, [pattern]):
-                    raise unknown("data set in exclude:", pattern, known)
+                    raise unknown("data set to exclude", pattern, known)
             for name in self.domains.keys() - known:
-                raise unknown("data set in domains:", name, known)
+                raise unknown("data set under domains", name, known)
         return self
 
     def local_copy(self) -> Path | None:
         return Path(self.path).expanduser() if self.path else None
+
+    def _pool(self) -> list[str]:
+        if copy := self.local_copy():
+            return folders_in(copy)
+        if self.origin == "embedded" or is_url(self.index):
+            return sorted(catalogue(self.origin))
+        return sorted(read_index_rows(Path(self.index).expanduser()))
+
+    def datasets(self, held_out: Collection[str] = ()) -> dict[str, str | None]:
+        """The data sets to sample, each with its domain if that is known.
+
+        `held_out` are the names of the benchmark's data, in lower case: never sampled.
+        """
+        pool = self._pool()
+        excluded = matching(pool, self.exclude)
+        labels = {name: row["domain"] for name, row in catalogue(self.origin).items()}
+        return {
+            name: self.domains.get(name) or labels.get(name)
+            for name in pool
+            if name not in excluded and name.lower() not in held_out
+        }

@@ -1,0 +1,106 @@
+"""`mixpick evaluate`: one model on a benchmark's folder, outside any study."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import geometric_mean
+from typing import Any
+
+from mixpick.benchmark import naive
+from mixpick.benchmark.evaluation import Benchmark, Predictor, evaluate, score_task
+from mixpick.benchmark.leaderboard import CRPS, MASE, TASK
+from mixpick.benchmark.tasks import TABLES, Task, all_tasks, select
+from mixpick.benchmark.trained import trained_model
+from mixpick.errors import MixpickError
+from mixpick.fingerprints import code_version
+from mixpick.models.registry import MODELS, module_of
+
+_TITLES = {"gift-eval": "GIFT-Eval", "embedded": "the embedded benchmark"}
+
+
+def evaluate_command(
+    model: str,
+    benchmark: Path,
+    out: Path,
+    *,
+    tasks: Sequence[str] | None = None,
+    domains: Sequence[str] | None = None,
+    terms: Sequence[str] | None = None,
+    forecast: Mapping[str, Any] | None = None,
+    seed: int = 42,
+    device: str = "auto",
+) -> str:
+    """Score a model folder or `seasonal-naive`, write `out`, and return a summary to print."""
+    if out.is_dir():
+        raise MixpickError(f"{out} is a folder: name a CSV file for the results")
+    chosen = open_benchmark(benchmark, tasks or None, domains or None, terms or None)
+    predictor = _predictor(model, forecast or {}, seed, device)
+    rows = evaluate(predictor, chosen, out)
+    if model == naive.NAME:
+        return _summary(chosen, rows, rows)
+    baseline = naive.seasonal_naive()
+    return _summary(
+        chosen, rows, [score_task(baseline, chosen.load(task))["row"] for task in chosen.tasks]
+    )
+
+
+def open_benchmark(
+    path: Path,
+    names: Sequence[str] | None,
+    domains: Sequence[str] | None,
+    terms: Sequence[str] | None,
+) -> Benchmark:
+    """The selected tasks that `path` holds. Those that are asked for by name must be there."""
+
+    def is_there(task: Task) -> bool:
+        return (path / task.folder).is_dir()
+
+    if not path.is_dir():
+        raise MixpickError(f"the benchmark {path} is not a folder")
+    origin = next((name for name in TABLES if any(map(is_there, all_tasks(name)))), None)
+    if origin is None:
+        raise MixpickError(
+            f"{path} holds no data set of GIFT-Eval: expected folders such as m4_weekly or ett1/H"
+        )
+    selected = select(all_tasks(origin), names, domains, terms)
+    present = [task for task in selected if is_there(task)]
+    if not present or (names and present != selected):
+        absent = dict.fromkeys(task.folder for task in selected if task not in present)
+        raise MixpickError(f"{path} lacks the selected data: {', '.join(absent)}")
+    return Benchmark.in_folder(origin, present, path)
+
+
+def _predictor(model: str, forecast: Mapping[str, Any], seed: int, device: str) -> Predictor:
+    if model == naive.NAME:
+        if forecast:
+            raise MixpickError(f"{model} takes no forecast settings, got {', '.join(forecast)}")
+        return naive.seasonal_naive()
+    if not Path(model).is_dir():
+        raise MixpickError(f"{model} is neither a model folder nor {naive.NAME!r}")
+    forecasting = (module_of(each, "forecasting") for each in MODELS)
+    code = code_version(trained_model.__module__, *forecasting)
+    return trained_model(model, model, forecast, seed, device, code)
+
+
+def _summary(
+    benchmark: Benchmark, rows: Sequence[Mapping[str, Any]], baseline: Sequence[Mapping[str, Any]]
+) -> str:
+    whole, title = len(all_tasks(benchmark.name)), _TITLES[benchmark.name]
+    if len(rows) == whole:
+        lines = [f"Scored all {whole} tasks of {title}."]
+    else:
+        lines = [
+            f"Scored only {len(rows)} of the {whole} tasks of {title}. "
+            "These means are not comparable with those of the whole."
+        ]
+    for name, metric in (("CRPS", CRPS), ("MASE", MASE)):
+        ratios = {
+            row[TASK]: row[metric] / base[metric] if base[metric] else math.nan
+            for row, base in zip(rows, baseline, strict=True)
+        }
+        if undefined := [task for task, ratio in ratios.items() if not 0 < ratio < math.inf]:
+            mean = f"undefined, for a score is zero or not finite on {', '.join(undefined)}"
+        else:
+            mean = f"{geometric_mean(ratios.values()):.4f}"
+        lines.append(f"Normalised {name}: {mean}")
+    return "\n".join(lines)

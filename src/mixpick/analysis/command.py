@@ -1,0 +1,42 @@
+"""`mixpick tables`: the tables of a study's results folder, or of the authors'."""
+
+from pathlib import Path
+
+from mixpick.analysis.answers import answer
+from mixpick.analysis.published import read_published
+from mixpick.analysis.release import BASELINE_FILE, find_release
+from mixpick.analysis.settings import AnalysisSettings
+from mixpick.analysis.study_folder import read_study
+from mixpick.analysis.tables.build import write_tables
+from mixpick.analysis.wording import plural
+from mixpick.errors import MixpickError
+
+
+def tables_command(results: Path, out: Path, *, replicates: int | None) -> str:
+    """Write the tables into `out`, and return a summary. `replicates` overrides the study's."""
+    if (results / "study.json").is_file():
+        scored = read_study(results)
+    elif find_release(results):
+        scored = read_published(results)
+    else:
+        raise MixpickError(
+            f"{results} is neither a study's results folder (it has no study.json) "
+            f"nor the authors' (it has no tstr/{BASELINE_FILE})"
+        )
+    if replicates is None:
+        replicates = AnalysisSettings.parse(scored.settings.get("analysis", {})).replicates
+    tables = write_tables(
+        scored, out, AnalysisSettings.parse({"replicates": replicates}).replicates
+    )
+
+    lines = [f"Note: {note}" for note in [*scored.cautions, scored.blend_note] if note]
+    for model in scored.models:
+        found = answer(scored, model)
+        lines += ["", f"{model}: {found.best}. {found.standing}."]
+        lines += [f"  {heading}: {text}" for heading, text in found.findings.items()]
+    lines += ["", *(f"{label} is left out: {why}." for label, why in tables.omitted.items())]
+    lines.append(
+        f"Wrote {plural(len(tables.made), 'table')} from {plural(len(scored.runs), 'run')} to "
+        f"{out} as CSV, Markdown and LaTeX. Read them in {out / 'all.md'}."
+    )
+    return "\n".join(lines).strip()

@@ -1,0 +1,51 @@
+"""Every figure that follows from a study, and the index by which the report finds them."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from matplotlib import style
+
+from mixpick.analysis.figures import ranking, runs, scores, windows
+from mixpick.analysis.figures.plate import Plate
+from mixpick.analysis.results import Results, Unavailable
+from mixpick.analysis.samples import Sources
+from mixpick.files import PathLike, write_json
+from mixpick.logs import progress
+
+FORMAT_VERSION = 1
+_STYLE = Path(__file__).with_name("mixpick.mplstyle")
+
+
+def write_figures(
+    results: Results,
+    sources: Sources,
+    out: PathLike,
+    feature_windows: int,
+    published: Results | None,
+) -> None:
+    """Write the figures and `index.json`, which lists them in the report's order."""
+    builders: dict[str, Callable[[], Plate]] = {
+        "The ranking": partial(ranking.ranking, results),
+        "Score against real share": partial(scores.real_share, results),
+        "The figure of ranks between models": partial(ranking.rank_shift, results),
+        "Domain by horizon": partial(scores.domains, results),
+        "The figure of training loss": partial(runs.losses, results),
+        "The figure of example forecasts": partial(runs.forecasts, results),
+        "The gallery": partial(windows.gallery, sources),
+        "The feature space (Figure 1)": partial(windows.feature_space, sources, feature_windows),
+    }
+    if published:
+        builders["The figure beside the authors'"] = partial(
+            scores.beside_published, results, published
+        )
+    made, omitted = [], {}
+    with style.context(["default", _STYLE]), progress("figures", len(builders), "figures") as meter:
+        for label, builder in builders.items():
+            try:
+                made.append(builder().save(Path(out)))
+            except Unavailable as reason:
+                omitted[label] = str(reason)
+            meter.update()
+    index = {"format": FORMAT_VERSION, "figures": made, "omitted": omitted}
+    write_json(Path(out) / "index.json", index)

@@ -1,0 +1,53 @@
+"""The authors' released per-task results, under the labels that the paper gives them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from mixpick.analysis.release import (
+    BASELINE_FILE,
+    CONDITIONS,
+    MODELS,
+    released_runs,
+    require_release,
+)
+from mixpick.analysis.results import REAL, Baseline, Composition, Results, ScoredRun, require_files
+from mixpick.files import PathLike
+
+BLEND_NOTE = (
+    "Blends keep the paper's labels, but two appear to be swapped. The paper reads 75-25 as 75% "
+    "real. The released training configurations give it 25% real data, and give 25-75 75%. "
+    "The release has no logs or checkpoints, so this does not prove what was trained."
+)
+BUDGET_NOTE = (
+    "These are the authors' results, whose budgets cannot be checked. By the released "
+    "configurations they were unequal: Chronos ran at three batch sizes, and mixtures drew on "
+    "11 or 12 million windows where other corpora had one million."
+)
+
+
+def read_listed(files: Sequence[PathLike]) -> Results | None:
+    """The results whose files `released_paths` lists, or None for an empty list."""
+    return read_published(Path(files[0]).parent.parent) if files else None
+
+
+def read_published(folder: PathLike) -> Results:
+    root = require_release(folder)
+    paths = {
+        (MODELS[model], condition.label, seed): root / file
+        for model, condition, seed, file in released_runs()
+    }
+    require_files({"{} on {}, seed {}".format(*run): [path] for run, path in paths.items()})
+    baseline = Baseline(root / BASELINE_FILE)
+    return Results(
+        name="published",
+        tasks=baseline.tasks,
+        corpora={each.label: _composition(each.real_share, each.generators) for each in CONDITIONS},
+        runs=[ScoredRun(*run, baseline.normalise(path)) for run, path in paths.items()],
+        cautions=[BUDGET_NOTE],
+        blend_note=BLEND_NOTE,
+    )
+
+
+def _composition(real_share: float, generators: tuple[str, ...]) -> Composition:
+    shares = {name: (1 - real_share) / len(generators) for name in generators}
+    return Composition({REAL: real_share, **shares} if real_share else shares)

@@ -1,0 +1,83 @@
+"""The report: one HTML file that needs no network and no script."""
+
+import json
+from base64 import b64encode
+from collections.abc import Iterable
+from importlib.metadata import version
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from mixpick.analysis.answers import answer
+from mixpick.analysis.results import Results
+from mixpick.analysis.study_folder import SMALL_SCALE
+from mixpick.analysis.tables.build import Tables
+from mixpick.analysis.tables.ranking import method_note
+from mixpick.analysis.wording import listed, plural
+from mixpick.files import PathLike, read_json, write_text
+from mixpick.fingerprints import digest
+
+_HERE = Path(__file__).parent
+
+
+def write_report(results: Results, tables: Tables, figures: PathLike, out: PathLike) -> None:
+    """`figures` is the folder that `write_figures` filled."""
+    index = read_json(Path(figures) / "index.json")
+    environment = Environment(
+        loader=FileSystemLoader(_HERE),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    page = environment.get_template("report.html.jinja").render(
+        results=results,
+        stylesheet="report.css",
+        scope=_scope(results),
+        cautions=[caution for caution in results.cautions if caution != SMALL_SCALE],
+        small_scale=SMALL_SCALE.split(". ", maxsplit=1) if results.small_scale else None,
+        answers=[answer(results, model) for model in results.models],
+        method=method_note(results),
+        figures=index["figures"],
+        encoded=lambda file: b64encode((Path(figures) / file).read_bytes()).decode(),
+        tables=tables.made,
+        omitted={**index["omitted"], **tables.omitted},
+        provenance=_provenance(results),
+        settings=json.dumps(results.settings, indent=2, ensure_ascii=False),
+    )
+    write_text(out, page)
+
+
+def _scope(results: Results) -> str:
+    corpora = "1 corpus" if len(results.corpora) == 1 else f"{len(results.corpora)} corpora"
+    return (
+        f"{plural(len(results.runs), 'run')} of {plural(len(results.models), 'model')} on "
+        f"{corpora}, scored zero-shot on {plural(len(results.tasks), 'task')} from "
+        f"{plural(results.tasks['dataset'].nunique(), 'data set')}."
+    )
+
+
+def _provenance(results: Results) -> dict[str, str]:
+    trainings = [run.training for run in results.runs]
+    audit = results.audit or {}
+    libraries = (f"{name} {v}" for record in trainings for name, v in record["versions"].items())
+    facts = {
+        "Study": f"{results.name}, with settings {digest(results.settings)}",
+        "Benchmark": _distinct(run.evaluation["benchmark"] for run in results.runs),
+        "Real data": " at ".join(filter(None, map(audit.get, ("origin", "commit")))) or "none",
+        "Trained on": _distinct(f"{each['hardware']} ({each['device']})" for each in trainings),
+        "Training time": _duration(sum(record["seconds"] for record in trainings)),
+        "Evaluation time": _duration(sum(run.evaluation["seconds"] for run in results.runs)),
+        "Trained with": _distinct(libraries),
+        "Analysed with": _distinct(f"{x} {version(x)}" for x in ("mixpick", "numpy", "scipy")),
+    }
+    return {label: text for label, text in facts.items() if text}
+
+
+def _distinct(values: Iterable[object]) -> str:
+    return listed(dict.fromkeys(map(str, values)))
+
+
+def _duration(seconds: float) -> str:
+    hours = seconds / 3600
+    return f"{hours:,.1f} hours in all" if hours >= 2 else f"{seconds / 60:.1f} minutes in all"

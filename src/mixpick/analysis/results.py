@@ -1,0 +1,203 @@
+"""What the analysis works on: the normalised scores of runs, and what each run was given."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from mixpick.analysis.wording import listed, plural
+from mixpick.benchmark.leaderboard import CRPS, MASE, read_results
+from mixpick.errors import MixpickError
+
+METRICS = {"CRPS": CRPS, "MASE": MASE}
+REAL = "real"
+BASELINE = "seasonal naive"
+_TERMS = ("short", "medium", "long")
+
+
+class Unavailable(Exception):
+    """A table or figure does not follow from these results. The message says what it needs."""
+
+
+class Kind(StrEnum):
+    GENERATOR = "one generator"
+    MIXTURE = "mixture of generators"
+    BLEND = "real and synthetic"
+    REAL = "real only"
+
+
+@dataclass(frozen=True)
+class Composition:
+    """What a corpus is made of."""
+
+    shares: Mapping[str, float]
+    counts: Mapping[str, int] = field(default_factory=dict)
+    """Windows of each source, where a manifest gives them."""
+
+    @property
+    def real_share(self) -> float:
+        return self.shares.get(REAL, 0.0)
+
+    @property
+    def generators(self) -> tuple[str, ...]:
+        return tuple(sorted(self.shares.keys() - {REAL}))
+
+    @property
+    def kind(self) -> Kind:
+        if REAL in self.shares:
+            return Kind.BLEND if self.generators else Kind.REAL
+        return Kind.MIXTURE if len(self.shares) > 1 else Kind.GENERATOR
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRun:
+    model: str
+    corpus: str
+    seed: int
+    scores: pd.DataFrame
+    """CRPS and MASE over seasonal naive's, by task, in the row order of the run's file."""
+    training: Mapping[str, Any] = field(default_factory=dict)
+    evaluation: Mapping[str, Any] = field(default_factory=dict)
+    budget: Mapping[str, Any] = field(default_factory=dict)
+    """Everything that two runs of one model must share for their comparison to be fair."""
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    name: str
+    tasks: pd.DataFrame
+    """The `dataset`, `term` and `domain` of each task."""
+    corpora: Mapping[str, Composition]
+    runs: Sequence[ScoredRun]
+    cautions: Sequence[str] = ()
+    """What a reader must know before trusting any comparison. Every table carries these."""
+    blend_note: str | None = None
+    """What a reader must know about the names of the blends."""
+    small_scale: bool = False
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    audit: Mapping[str, Any] | None = None
+    """How the real reference was sampled."""
+    baseline: Mapping[str, Any] = field(default_factory=dict)
+    """The record of seasonal naive's evaluation."""
+
+    @cached_property
+    def _by_condition(self) -> dict[tuple[str, str], list[ScoredRun]]:
+        grouped: dict[tuple[str, str], list[ScoredRun]] = {}
+        for run in sorted(self.runs, key=lambda run: run.seed):
+            grouped.setdefault((run.model, run.corpus), []).append(run)
+        return grouped
+
+    @cached_property
+    def _log_scores(self) -> dict[tuple[str, str], np.ndarray]:
+        return {
+            condition: np.log([run.scores.reindex(self.tasks.index).to_numpy() for run in runs])
+            for condition, runs in self._by_condition.items()
+        }
+
+    @cached_property
+    def models(self) -> list[str]:
+        return list(dict.fromkeys(run.model for run in self.runs))
+
+    @cached_property
+    def terms(self) -> list[str]:
+        present = set(self.tasks["term"])
+        return [term for term in _TERMS if term in present] + sorted(present - set(_TERMS))
+
+    def trained(self, model: str, *kinds: Kind) -> list[str]:
+        """The corpora that `model` was trained on, of any kind unless some are given."""
+        return [
+            name
+            for name, composition in self.corpora.items()
+            if (model, name) in self._by_condition and composition.kind in (kinds or set(Kind))
+        ]
+
+    def sweep(self, model: str) -> list[str]:
+        """The blends and their two ends, from all real to all synthetic."""
+        blended = {self.corpora[name].generators for name in self.trained(model, Kind.BLEND)}
+        singles = self.trained(model, Kind.GENERATOR)
+        return [
+            *self.trained(model, Kind.REAL),
+            *self.trained(model, Kind.BLEND),
+            *self.trained(model, Kind.MIXTURE),
+            *(name for name in singles if self.corpora[name].generators in blended),
+        ]
+
+    def runs_of(self, model: str, corpus: str) -> list[ScoredRun]:
+        """The runs on one corpus, by ascending seed."""
+        return self._by_condition[model, corpus]
+
+    def log_scores(self, model: str, corpus: str, metric: str) -> np.ndarray:
+        """Logarithms of shape (seeds, tasks), in the order of `tasks`."""
+        return self._log_scores[model, corpus][:, :, list(METRICS).index(metric)]
+
+    def seed_scores(
+        self, model: str, corpus: str, metric: str, tasks: np.ndarray | slice = slice(None)
+    ) -> np.ndarray:
+        """The geometric mean over `tasks` (a mask), for each seed."""
+        return np.exp(self.log_scores(model, corpus, metric)[:, tasks].mean(axis=1))
+
+    def score(self, model: str, corpus: str, metric: str = "CRPS") -> float:
+        """The paper's headline score: the geometric mean over tasks, averaged over seeds."""
+        return float(self.seed_scores(model, corpus, metric).mean())
+
+    def ranked(self, model: str) -> list[str]:
+        """The corpora by ascending CRPS."""
+        return sorted(self.trained(model), key=lambda corpus: self.score(model, corpus))
+
+    def tasks_in(self, domain: str, term: str) -> np.ndarray:
+        return ((self.tasks["domain"] == domain) & (self.tasks["term"] == term)).to_numpy()
+
+
+class Baseline:
+    """Seasonal naive's results, which fix the set of tasks and the unit of every score."""
+
+    def __init__(self, path: Path) -> None:
+        rows = read_results(path)
+        self._path = path
+        self._metrics = _positive_metrics(rows, path)
+        parts = [task.split("/") for task in rows.index]
+        self.tasks = pd.DataFrame(
+            {
+                "dataset": [part[0] for part in parts],
+                "term": [part[-1] for part in parts],
+                "domain": rows["domain"],
+            }
+        ).sort_index()
+
+    def normalise(self, path: Path) -> pd.DataFrame:
+        """The scores in a run's results file. A run on other tasks is refused."""
+        metrics = _positive_metrics(read_results(path), path)
+        for verb, tasks in (
+            ("lacks", self._metrics.index.difference(metrics.index)),
+            ("has the extra", metrics.index.difference(self._metrics.index)),
+        ):
+            if len(tasks):
+                raise MixpickError(
+                    f"{path} {verb} {plural(len(tasks), 'task')} ({listed(tasks, 5)}) compared "
+                    f"with {self._path}; scores over different tasks cannot be compared"
+                )
+        return metrics / self._metrics.loc[metrics.index]
+
+
+def _positive_metrics(rows: pd.DataFrame, path: Path) -> pd.DataFrame:
+    metrics = pd.DataFrame({name: rows[column] for name, column in METRICS.items()}, dtype=float)
+    values = metrics.to_numpy()
+    for row, column in np.argwhere(~(np.isfinite(values) & (values > 0))):
+        raise MixpickError(
+            f"{path}: the {metrics.columns[column]} of the task {metrics.index[row]} is "
+            f"{values[row, column]}, but a geometric mean needs positive, finite scores"
+        )
+    return metrics
+
+
+def require_files(runs: Mapping[str, Iterable[Path]]) -> None:
+    """Name every run that lacks one of its files, before any is read."""
+    lacking = {run: [path for path in paths if not path.is_file()] for run, paths in runs.items()}
+    missing = [f"{run} (no {paths[0]})" for run, paths in lacking.items() if paths]
+    if missing:
+        raise MixpickError(f"{plural(len(missing), 'run')} missing: {listed(missing, 10)}")

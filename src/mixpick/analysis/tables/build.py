@@ -1,0 +1,80 @@
+"""Every table that follows from a set of results, and the folder that holds them."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from mixpick.analysis.results import Results, Unavailable
+from mixpick.analysis.tables import authors, ranking, scores, setup
+from mixpick.analysis.tables.comparisons import PaperComparisons
+from mixpick.analysis.tables.formats import (
+    latex_document,
+    markdown_text,
+    to_csv,
+    to_latex,
+    to_markdown,
+)
+from mixpick.analysis.tables.table import Table
+from mixpick.files import PathLike, write_text
+
+
+@dataclass(frozen=True)
+class Tables:
+    made: list[Table]
+    omitted: dict[str, str]
+    """Why each of the others cannot be made."""
+
+
+def build_tables(results: Results, replicates: int, published: Results | None = None) -> Tables:
+    """The tables in reading order. With `published`, also those that compare the two."""
+    compared = PaperComparisons(results, replicates)
+    builders: dict[str, Callable[[], Iterable[Table]]] = {
+        "The ranking": partial(ranking.ranking, results),
+        "The table of verdicts": partial(ranking.verdicts, results),
+        "The table of both intervals": compared.intervals,
+        "Table 1": partial(scores.generators, results),
+        "Table 2": partial(scores.mixture, results),
+        "Table 3": compared.mixture,
+        "Table 4": partial(scores.blends, results),
+        "Table 16": partial(setup.corpora, results),
+        "Table 17": partial(setup.real_audit, results),
+        "Table 18": partial(setup.real_strata, results),
+        "Table 19": partial(setup.training, results),
+        "Table 20": compared.generators,
+        "Table 21": compared.blends,
+        "Tables 22 and 23": partial(scores.domains, results),
+    }
+    if published:
+        builders["The tables beside the authors'"] = partial(
+            authors.beside_published, results, published
+        )
+    tables = Tables([], {})
+    for label, builder in builders.items():
+        try:
+            tables.made.extend(builder())
+        except Unavailable as reason:
+            tables.omitted[label] = str(reason)
+    return tables
+
+
+def write_tables(
+    results: Results, out: PathLike, replicates: int, published: Results | None = None
+) -> Tables:
+    """Write each table in three formats, all of them as `all.md`, and `all.tex` to compile."""
+    tables = build_tables(results, replicates, published)
+    folder = Path(out)
+    for table in tables.made:
+        # A table that is pasted elsewhere must take the cautions with it.
+        alone = replace(table, notes=[*results.cautions, *table.notes])
+        for suffix, render in (("csv", to_csv), ("md", to_markdown), ("tex", to_latex)):
+            write_text(folder / f"{table.name}.{suffix}", render(alone))
+    write_text(folder / "all.tex", latex_document(tables.made))
+    omitted = [f"{label} is left out: {reason}." for label, reason in tables.omitted.items()]
+    paragraphs = [
+        f"# Tables of {markdown_text(results.name)}\n",
+        *(f"{markdown_text(text)}\n" for text in [*results.cautions, *omitted]),
+        *map(to_markdown, tables.made),
+    ]
+    write_text(folder / "all.md", "\n".join(paragraphs))
+    return tables

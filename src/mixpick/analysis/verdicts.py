@@ -1,0 +1,80 @@
+"""Which corpus beats which for one model, once the number of comparisons is allowed for."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from itertools import combinations
+
+import numpy as np
+
+from mixpick.analysis.intervals import LEVEL, DataSets, Interval, holm, interval
+from mixpick.analysis.results import Results
+
+
+class Verdict(StrEnum):
+    BETTER = "better"
+    WORSE = "worse"
+    TIED = "tied"
+    UNSETTLED = "not settled"
+    """The interval leaves out zero, but among so many comparisons that may be chance."""
+    ONE_SEED = "seed noise not measured"
+    UNFAIR = "budgets differ"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One corpus against another. A negative change means that the first has the lower error."""
+
+    change: float
+    interval: Interval | None
+    adjusted_p: float | None
+    verdict: Verdict
+
+
+class Contest:
+    """The comparisons among one model's corpora on one metric.
+
+    The best corpus is picked on the scores that then test it. So the correction covers every pair
+    that could have been reported, and not only the pairs with the winner.
+    """
+
+    def __init__(self, results: Results, model: str, metric: str = "CRPS") -> None:
+        self._results, self._model, self._metric = results, model, metric
+        self._datasets = DataSets(results.tasks["dataset"])
+        ranked = sorted(results.trained(model), key=lambda name: results.score(model, name, metric))
+        self.repeated = [name for name in ranked if len(results.runs_of(model, name)) > 1]
+        # A lucky single seed must not displace the corpora about which something can be said.
+        self.best = (self.repeated if len(self.repeated) > 1 else ranked)[0]
+        tested = {
+            pair: bounds.p
+            for pair in combinations(self.repeated, 2)
+            if self._is_fair(*pair) and (bounds := self._interval(*pair))
+        }
+        self.pairs = list(tested)
+        self._adjusted = dict(
+            zip(map(frozenset, tested), holm(list(tested.values())).tolist(), strict=True)
+        )
+
+    def compare(self, a: str, b: str) -> Comparison:
+        change = float(np.expm1(self._logs(a).mean() - self._logs(b).mean()))
+        bounds, adjusted_p = self._interval(a, b), self._adjusted.get(frozenset((a, b)))
+        if bounds is None or adjusted_p is None:
+            verdict = Verdict.ONE_SEED if self._is_fair(a, b) else Verdict.UNFAIR
+        elif bounds.p >= 1 - LEVEL:
+            verdict = Verdict.TIED
+        elif adjusted_p >= 1 - LEVEL:
+            verdict = Verdict.UNSETTLED
+        else:
+            verdict = Verdict.BETTER if change < 0 else Verdict.WORSE
+        return Comparison(change, bounds, adjusted_p, verdict)
+
+    def _logs(self, corpus: str) -> np.ndarray:
+        return self._results.log_scores(self._model, corpus, self._metric)
+
+    def _interval(self, a: str, b: str) -> Interval | None:
+        return interval(self._logs(a), self._logs(b), self._datasets)
+
+    def _is_fair(self, a: str, b: str) -> bool:
+        first, *others = (
+            run for name in (a, b) for run in self._results.runs_of(self._model, name)
+        )
+        return all(run.budget == first.budget for run in others)

@@ -1,0 +1,128 @@
+from mixpick.analysis.release import DOWNLOAD_FOLDER, released_files, released_paths
+
+RELEASE = lambda wildcards: released_paths(study.analysis.published)
+ANALYSIS_INPUTS = {
+    "description": f"{RESULTS}/study.json",
+    "runs": [run_files(name) for name in ("all_results.csv", "training.json", "evaluation.json")],
+    "baseline": list(rules.evaluate_baseline.output),
+    "manifests": manifests(),
+    "audit": f"{RESULTS}/real/audit.json" if "real" in study.windows_in_use else [],
+}
+BESIDE = RELEASE if study.analysis.beside_published else []
+READERS = ("mixpick.analysis.study_folder", "mixpick.analysis.published")
+
+
+rule collect_scores:
+    """Normalise every run's scores by seasonal naive's."""
+    input:
+        **ANALYSIS_INPUTS,
+    output:
+        scores=f"{RESULTS}/scores.csv",
+    log:
+        f"{RESULTS}/logs/analysis/collect_scores.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        code=lambda wildcards: code_version("mixpick.analysis.study_folder"),
+    script:
+        "../scripts/collect_scores.py"
+
+
+rule make_tables:
+    """Write the paper's tables and the verdicts."""
+    input:
+        **ANALYSIS_INPUTS,
+        scores=rules.collect_scores.output.scores,
+        published=BESIDE,
+    output:
+        tables=directory(f"{RESULTS}/tables"),
+    log:
+        f"{RESULTS}/logs/analysis/make_tables.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        replicates=study.analysis.replicates,
+        code=lambda wildcards: code_version(*READERS, "mixpick.analysis.tables.build"),
+    script:
+        "../scripts/make_tables.py"
+
+
+rule make_figures:
+    """Draw the figures, from the scores and from a sample of each source's windows."""
+    input:
+        **ANALYSIS_INPUTS,
+        scores=rules.collect_scores.output.scores,
+        shards=[shard_paths(source, count) for source, count in study.windows_in_use.items()],
+        published=BESIDE,
+    output:
+        figures=directory(f"{RESULTS}/figures"),
+    log:
+        f"{RESULTS}/logs/analysis/make_figures.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(
+            mem_mb=2000 + study.analysis.feature_windows * study.length // 100_000,
+            minutes=10 + study.analysis.feature_windows * study.length // 10_000_000,
+        ),
+    params:
+        feature_windows=study.analysis.feature_windows,
+        code=lambda wildcards: code_version(*READERS, "mixpick.analysis.figures.build"),
+    script:
+        "../scripts/make_figures.py"
+
+
+rule make_report:
+    """Put the answer, the figures and the tables on one page."""
+    input:
+        **ANALYSIS_INPUTS,
+        figures=rules.make_figures.output.figures,
+        published=BESIDE,
+    output:
+        report=f"{RESULTS}/report.html",
+    log:
+        f"{RESULTS}/logs/analysis/make_report.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        replicates=study.analysis.replicates,
+        code=lambda wildcards: code_version(*READERS, "mixpick.analysis.report"),
+    script:
+        "../scripts/make_report.py"
+
+
+rule download_published:
+    """Download the authors' per-task results, at a pinned commit."""
+    output:
+        [f"{DOWNLOAD_FOLDER}/{file}" for file in released_files()],
+    log:
+        f"{RESULTS}/logs/analysis/download_published.log",
+    # Before the training, so that a missing network costs no wait.
+    priority: 1
+    localrule: True
+    conda:
+        ENVIRONMENT
+    script:
+        "../scripts/download_published.py"
+
+
+rule make_published_tables:
+    """Write the tables that follow from the authors' per-task results."""
+    input:
+        published=RELEASE,
+    output:
+        tables=directory("results/published"),
+    log:
+        f"{RESULTS}/logs/analysis/make_published_tables.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        replicates=study.analysis.replicates,
+        code=lambda wildcards: code_version(*READERS, "mixpick.analysis.tables.build"),
+    script:
+        "../scripts/make_published_tables.py"

@@ -1,0 +1,18 @@
+from pathlib import Path
+
+from mixpick.analysis.figures.build import write_figures
+from mixpick.analysis.published import read_listed
+from mixpick.analysis.samples import Sources
+from mixpick.analysis.study_folder import read_study
+from mixpick.logs import log_to
+
+with log_to(snakemake.log[0]):
+    folder = Path(snakemake.input.description).parent
+    results = read_study(folder)
+    write_figures(
+        results,
+        Sources(results, folder),
+        snakemake.output.figures,
+        snakemake.params.feature_windows,
+        read_listed(snakemake.input.published),
+    )

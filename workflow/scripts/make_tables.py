@@ -1,0 +1,14 @@
+from pathlib import Path
+
+from mixpick.analysis.published import read_listed
+from mixpick.analysis.study_folder import read_study
+from mixpick.analysis.tables.build import write_tables
+from mixpick.logs import log_to
+
+with log_to(snakemake.log[0]):
+    write_tables(
+        read_study(Path(snakemake.input.description).parent),
+        snakemake.output.tables,
+        snakemake.params.replicates,
+        read_listed(snakemake.input.published),
+    )

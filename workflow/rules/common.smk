@@ -1,10 +1,11 @@
 """The study, and the paths and resources that the rules share."""
 
+import os
 import re
 import sys
 
 from mixpick.errors import MixpickError
-from mixpick.fingerprints import code_version
+from mixpick.fingerprints import PACKAGE, code_version
 from mixpick.generators.registry import GENERATORS
 from mixpick.models.registry import module_of
 from mixpick.study import costs
@@ -21,6 +22,7 @@ except MixpickError as error:
 RESULTS = results_folder(study).as_posix()
 RUN = f"{RESULTS}/runs/{{model}}/{{corpus}}/seed{{seed}}"
 ENVIRONMENT = "../../envs/mixpick.yaml"
+os.environ["MIXPICK_PACKAGE"] = str(PACKAGE)  # For the environments' post-deploy scripts.
 
 
 onstart:

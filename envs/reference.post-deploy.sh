@@ -1,0 +1,6 @@
+#!/usr/bin/env bash
+# Jobs must run the very mixpick that planned them, so it is linked and not installed again.
+set -euo pipefail
+ln -s "$MIXPICK_PACKAGE" "$("$CONDA_PREFIX/bin/python" -c 'import site; print(site.getsitepackages()[0])')/"
+# Without its own pins, which no Chronos accepts. reference.yaml has what it needs.
+"$CONDA_PREFIX/bin/python" -m pip install --no-deps uni2ts==2.0.0

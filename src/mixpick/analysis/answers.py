@@ -33,7 +33,7 @@ def answer(results: Results, model: str) -> Answer:
     if tied:
         findings["Tied with"] = f"{listed(tied)}."
     if unsettled:
-        findings["Ahead, but not settled"] = (
+        findings["Not settled against"] = (
             f"{listed(unsettled)}. Among {len(contest.pairs)} comparisons, the lead may be chance."
         )
     if having[Verdict.WORSE]:

@@ -10,11 +10,10 @@ from mixpick.analysis.release import MODELS
 from mixpick.analysis.results import METRICS, Composition, Results, Unavailable
 
 PAIRING_NOTE = (
-    "Blends are paired by their configured real share and not by label: the released "
-    "configurations give the paper's 75-25 25% real data, and its 25-75 75%."
+    "Blends are paired by configured real share, not by label: in the released configurations, "
+    "the paper's 75-25 is a quarter real and its 25-75 three quarters. The authors' Chronos runs "
+    "probably saw less real data than was configured."
 )
-# Loose enough for counts that were rounded to whole windows.
-_SHARE_TOLERANCE = 0.005
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,8 +52,9 @@ def pairings(results: Results, published: Results) -> list[Pairing]:
 
 
 def _alike(ours: Composition, theirs: Composition) -> bool:
+    one_window = 1 / sum(ours.counts.values())
     return ours.shares.keys() == theirs.shares.keys() and all(
-        isclose(share, theirs.shares[source], abs_tol=_SHARE_TOLERANCE)
+        isclose(share, theirs.shares[source], abs_tol=one_window)
         for source, share in ours.shares.items()
     )
 

@@ -13,7 +13,8 @@ from mixpick.errors import MixpickError
 
 
 def tables_command(results: Path, out: Path, *, replicates: int | None) -> str:
-    """Write the tables into `out`, and return a summary. `replicates` overrides the study's."""
+    """Write the tables into `out`, and return a summary."""
+    settings = AnalysisSettings.parse({} if replicates is None else {"replicates": replicates})
     if (results / "study.json").is_file():
         scored = read_study(results)
     elif find_release(results):
@@ -23,11 +24,7 @@ def tables_command(results: Path, out: Path, *, replicates: int | None) -> str:
             f"{results} is neither a study's results folder (it has no study.json) "
             f"nor the authors' (it has no tstr/{BASELINE_FILE})"
         )
-    if replicates is None:
-        replicates = AnalysisSettings.parse(scored.settings.get("analysis", {})).replicates
-    tables = write_tables(
-        scored, out, AnalysisSettings.parse({"replicates": replicates}).replicates
-    )
+    tables = write_tables(scored, out, settings.replicates)
 
     lines = [f"Note: {note}" for note in [*scored.cautions, scored.blend_note] if note]
     for model in scored.models:

@@ -122,7 +122,7 @@ def _fluctuation_exponent(sums: np.ndarray) -> np.ndarray:
     """Detrended fluctuation analysis, on blocks of 4, 8, ... points up to a quarter of all."""
     widths = 2 ** np.arange(2, max(3, int(np.log2(sums.shape[1] / 4))) + 1)
     log_fluctuations = []
-    for width in widths:
+    for width in widths.tolist():
         blocks = _blocks(sums, width).reshape(-1, width)
         fitted = (blocks @ _line_basis(width)).reshape(len(sums), -1)
         blocks = blocks.reshape(len(sums), -1)

@@ -15,7 +15,7 @@ from mixpick.files import PathLike
 
 BLEND_NOTE = (
     "Blends keep the paper's labels, but two appear to be swapped. The paper reads 75-25 as 75% "
-    "real. The released training configurations give it 25% real data, and give 25-75 75%. "
+    "real. In the released training configurations it is 25% real, and 25-75 is 75% real. "
     "The release has no logs or checkpoints, so this does not prove what was trained."
 )
 BUDGET_NOTE = (

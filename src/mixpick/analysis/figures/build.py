@@ -14,7 +14,7 @@ from mixpick.files import PathLike, write_json
 from mixpick.logs import progress
 
 FORMAT_VERSION = 1
-_STYLE = Path(__file__).with_name("mixpick.mplstyle")
+STYLE = Path(__file__).with_name("mixpick.mplstyle")
 
 
 def write_figures(
@@ -40,7 +40,7 @@ def write_figures(
             scores.beside_published, results, published
         )
     made, omitted = [], {}
-    with style.context(["default", _STYLE]), progress("figures", len(builders), "figures") as meter:
+    with style.context(["default", STYLE]), progress("figures", len(builders), "figures") as meter:
         for label, builder in builders.items():
             try:
                 made.append(builder().save(Path(out)))

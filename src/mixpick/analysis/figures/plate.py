@@ -131,7 +131,7 @@ def ratio_ticks(axis: Axis, low: float, high: float) -> None:
     for mantissas in [*series, np.ones(1)]:
         ticks = [tick for tick in np.outer(decades, mantissas).flat if low <= tick <= high]
         gaps = np.diff(np.log(ticks)) / np.log(high / low)
-        if len(ticks) <= 5 and np.all(gaps > 0.14):
+        if len(ticks) <= 5 and np.all(gaps > 0.12):
             break
     ticks = ticks[:: -(-len(ticks) // 5) or 1]
     axis.set_ticks(ticks, [f"{tick:.3g}" for tick in ticks])

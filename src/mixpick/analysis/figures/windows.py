@@ -57,8 +57,9 @@ def feature_space(sources: Sources, windows: int) -> Plate:
         axes = plate.panel(name, description, Margins(0.52, 0.1, 0.32, 0.45))
         for source, colour, alpha in ((REAL, FAINT, 0.8), (name, BLUE, 0.45)):
             size = float(np.clip(150 / np.sqrt(len(points[source])), 1.5, 5))
-            style = {"color": colour, "alpha": alpha, "markersize": size, "markeredgewidth": 0}
-            axes.plot(*points[source].T, ".", rasterized=True, **style)
+            axes.plot(
+                *points[source].T, ".", color=colour, alpha=alpha, ms=size, mew=0, rasterized=True
+            )
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
         for index, axis in enumerate((axes.xaxis, axes.yaxis)):
             axis.set_label_text(f"PC{index + 1} ({space.explained[index]:.0%})", size=8)

@@ -19,10 +19,12 @@ def method_note(results: Results) -> str:
         if datasets > 1
         else "With one data set, intervals allow for seeds only and hold for that data set alone."
     )
+    has_two = any(len(results.runs_of(run.model, run.corpus)) == 2 for run in results.runs)
+    caveat = " Two seeds measure noise only roughly: use three to publish." if has_two else ""
     return (
         f"{scope} Tied means that the interval holds zero: the study cannot tell the two apart. "
         "Better and worse must also survive Holm's correction over all pairs of a model's corpora "
-        "with several seeds. A difference that does not is not settled."
+        f"with several seeds. Otherwise the verdict is: not settled.{caveat}"
     )
 
 

@@ -32,7 +32,7 @@ def by_mean_rank(
             metric: [results.seed_scores(model, name, metric)[seeds].mean() for name in corpora]
             for metric in METRICS
         },
-        index=corpora,
+        index=list(corpora),
     )
     scores["rank"] = scores.rank(method="min").mean(axis=1)
     return list(scores.sort_values(["rank", "CRPS"]).index)

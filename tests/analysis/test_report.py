@@ -1,0 +1,149 @@
+"""The figures, and the report in a real browser."""
+
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import style
+from matplotlib.image import imread
+from matplotlib.text import Text
+from playwright.sync_api import sync_playwright
+
+from mixpick.analysis.figures import ranking, runs, scores
+from mixpick.analysis.figures.build import STYLE, write_figures
+from mixpick.analysis.report import write_report
+from mixpick.analysis.samples import Sources
+from mixpick.analysis.study_folder import read_study
+from mixpick.analysis.tables.build import build_tables
+from mixpick.files import read_json
+
+HOSTILE = "<b>_50%&"
+LONG = "$a_very_long_name_that_somebody_gave_to_a_corpus$"
+FIGURES = [
+    "ranking",
+    "real_share",
+    "rank_shift",
+    "domains",
+    "losses",
+    "forecasts",
+    "gallery",
+    "pca",
+]
+
+
+def analyse(folder, published=None):
+    results = read_study(folder)
+    write_figures(results, Sources(results, folder), folder / "figures", 100, published)
+    tables = build_tables(results, 100, published)
+    write_report(results, tables, folder / "figures", folder / "report.html")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def study(make_study):
+    levels = {"walk": (1.3, 1), "mix": (1.0, 2), "real": (0.9, 2), HOSTILE: (0.6, 2), LONG: (2, 1)}
+    corpora = {
+        HOSTILE: {"real": 3, "walk": 1, "wave": 1, "noise": 1},
+        LONG: {"wave": 1, "noise": 1},
+    }
+    return analyse(make_study(levels, ("chronos", "moirai"), corpora, small_scale=True))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("chromium is not installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+def visit(browser, folder, width):
+    """The page, and a list that fills with its errors and its requests for anything else."""
+    address = (folder / "report.html").as_uri()
+    page = browser.new_page(viewport={"width": width, "height": 900}, offline=True)
+    problems = []
+    page.on("pageerror", problems.append)
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("request", lambda x: x.url.startswith(("data:", address)) or problems.append(x.url))
+    page.goto(address)
+    return page, problems
+
+
+@pytest.mark.parametrize("width", [400, 1400])
+def test_the_report_is_readable_offline(browser, study, width):
+    page, problems = visit(browser, study, width)
+    page.evaluate("document.querySelectorAll('details').forEach(x => x.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    sizes = "xs => xs.map(x => parseFloat(getComputedStyle(x).fontSize))"
+    assert min(page.eval_on_selector_all("p, dd, td, th, a, pre", sizes)) >= 12
+    images = "xs => xs.map(x => [x.width / x.naturalWidth, x.alt])"
+    for scale, description in page.eval_on_selector_all("img", images):
+        assert 9 <= scale * 200 * 8.5 / 72 <= 16  # The pixels of a label of 8.5 points.
+        assert description
+    links = page.eval_on_selector_all("a", "xs => xs.map(x => x.getAttribute('href'))")
+    assert all(page.locator(link).count() == 1 for link in links)
+    assert problems == []
+
+
+def test_the_report_leads_with_its_scale_and_the_answer(browser, study):
+    page, _ = visit(browser, study, 1400)
+    assert "small-scale study, not the paper's ranking" in page.inner_text("header")
+    assert page.locator("article h2").all_inner_texts() == [HOSTILE, HOSTILE]
+    assert page.locator("article").last.bounding_box()["y"] < 450
+    sections = page.eval_on_selector_all("section", "xs => xs.map(x => x.id)")
+    assert sections == ["answer", *FIGURES, "tables", "provenance"]
+    assert "seasonal naive" in page.inner_text("#table-ranking table")
+    assert page.locator("td b, dd b, h2 b, pre b").count() == 0
+
+
+def test_a_single_run_has_a_report_that_says_what_is_missing(browser, make_study):
+    tasks = pd.Series({"mine/D/short": "Sales"})
+    page, problems = visit(browser, analyse(make_study({"walk": (1.2, 1)}, tasks=tasks)), 400)
+    assert "only corpus" in page.inner_text("article")
+    assert "small-scale" not in page.inner_text("header")
+    assert "(Figure 1): it needs real windows" in page.inner_text("#omitted")
+    assert problems == []
+
+
+def test_each_figure_is_a_pdf_and_a_png_whose_panels_the_report_shows(study):
+    folder = study / "figures"
+    figures = read_json(folder / "index.json")["figures"]
+    assert [figure["name"] for figure in figures] == FIGURES
+    for figure in figures:
+        pdf = (folder / f"{figure['name']}.pdf").read_bytes()
+        assert pdf.startswith(b"%PDF") and b"/Type3" not in pdf
+    whole = imread(folder / "ranking.png")
+    joined = np.hstack([imread(folder / panel["file"]) for panel in figures[0]["panels"]])
+    assert np.array_equal(joined, whole[: len(joined)])
+
+
+def test_the_ranking_draws_the_scores_and_says_that_the_study_is_small(study):
+    results = read_study(study)
+    figure = ranking.ranking(results).figure
+    marks = [line for line in figure.axes[0].lines if line.get_marker() != "None"]
+    assert [line.get_xdata()[0] for line in marks] == pytest.approx(
+        sorted([0.6, 0.9, 1, 1, 1.3, 2]), rel=0.02
+    )
+    assert [line.get_markerfacecolor() for line in marks].count("white") == 2
+    assert "not the paper's ranking" in figure.texts[0].get_text()
+
+
+@pytest.mark.parametrize("draw", [ranking.ranking, ranking.rank_shift, scores.domains, runs.losses])
+def test_long_names_stay_inside_the_figure(study, draw):
+    with style.context(STYLE):
+        figure = draw(read_study(study)).figure
+        figure.canvas.draw()
+    labels = [
+        text for text in figure.findobj(Text) if "…" in text.get_text() and text.get_visible()
+    ]
+    assert labels
+    for label in labels:
+        assert all(figure.bbox.contains(*corner) for corner in label.get_window_extent().corners())
+
+
+def test_the_figure_beside_the_authors_has_a_dot_for_each_task_and_corpus(paper_study, published):
+    figure = scores.beside_published(read_study(paper_study), published).figure
+    theirs, ours = figure.axes[0].lines[1].get_data()
+    assert len(ours) == 16 * 97
+    assert ours == pytest.approx(theirs)

@@ -1,0 +1,131 @@
+import shutil
+import subprocess
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mixpick.analysis.answers import answer
+from mixpick.analysis.study_folder import read_study
+from mixpick.analysis.tables.build import build_tables, write_tables
+from mixpick.analysis.tables.formats import to_csv, to_latex, to_markdown
+
+HOSTILE = ["<b>_50%&", "[x]*{$a^~#|\\", '=1,"é"--']
+LEVELS = {"walk": (1.3, 1), "wave": (1.1, 1), "mix": (1.0, 2), "half": (0.8, 3), "real": (0.9, 1)}
+
+
+@pytest.fixture(scope="module")
+def folder(make_study, tmp_path_factory):
+    corpora = {name: {"real": 1, "walk": weight} for weight, name in enumerate(HOSTILE, start=2)}
+    levels = LEVELS | dict.fromkeys(HOSTILE, (0.7, 2))
+    out = tmp_path_factory.mktemp("tables")
+    write_tables(read_study(make_study(levels, ("chronos", "moirai"), corpora)), out, 100)
+    return out
+
+
+def read(folder, name):
+    return pd.read_csv(folder / f"{name}.csv")
+
+
+def compile_latex(folder):
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
+    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    assert done.returncode == 0, done.stdout[-2000:]
+    assert "Overfull" not in done.stdout
+    assert "too large" not in done.stdout
+
+
+def test_each_table_of_the_paper_comes_in_three_formats(folder):
+    for suffix in ("csv", "md", "tex"):
+        numbers = sorted(int(path.name[5:7]) for path in folder.glob(f"table*.{suffix}"))
+        assert numbers == [1, 2, 3, 4, *range(16, 24)]
+    assert (folder / "table22_domains_moirai.csv").exists()
+
+
+def test_one_seed_has_no_spread(folder):
+    rows = read(folder, "table04_blends").query("Model == 'moirai'").set_index("Corpus")
+    assert pd.isna(rows.loc["real", "CRPS sd"])
+    assert rows.loc["half", "CRPS sd"] > 0
+    lines = (folder / "table04_blends.md").read_text(encoding="utf-8").splitlines()
+    assert {"±" in line for line in lines if "| real |" in line} == {False}
+    assert {"±" in line for line in lines if "| half |" in line} == {True}
+
+
+def test_tables_of_the_setup_count_what_was_recorded(folder):
+    corpora = read(folder, "table16_corpora").set_index("Corpus")
+    assert corpora.loc["half"].tolist() == [60, 60, 0.5, "equal parts of noise, walk and wave"]
+    assert read(folder, "table17_real_audit")["Value"].tolist() == [120, 3, 2, 6, 102, 18, 70]
+    assert read(folder, "table18_real_strata").fillna("").to_numpy().tolist() == [
+        ["H", "Energy", 2, 90, 0.75],
+        ["D", "Sales", 1, 30, 0.25],
+        ["Total", "", 3, 120, 1.0],
+    ]
+    training = read(folder, "table19_training").set_index("Setting")["moirai"]
+    assert training[["Parameters", "training.rate", "Seeds"]].tolist() == [
+        "1,234",
+        "0.001",
+        "42, 43, 44",
+    ]
+
+
+def test_seasonal_naive_stands_in_the_ranking(folder):
+    order = read(folder, "ranking").query("Model == 'moirai'")["Corpus"].tolist()
+    assert order.index("real") < order.index("seasonal naive") < order.index("wave")
+
+
+def test_names_stay_text_in_csv_and_markdown(folder):
+    names = set(read(folder, "table16_corpora")["Corpus"])
+    assert {HOSTILE[0], HOSTILE[1], "'" + HOSTILE[2]} <= names
+    markdown = (folder / "table16_corpora.md").read_text(encoding="utf-8")
+    assert r"| &lt;b&gt;\_50%&amp; |" in markdown
+    rows = [line for line in markdown.splitlines() if line.startswith("|")]
+    assert {row.replace("\\|", "").count("|") for row in rows} == {6}
+
+
+def test_latex_compiles_and_prints_names_as_they_are(folder):
+    compile_latex(folder)
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed")
+    text = subprocess.check_output(["pdftotext", folder / "all.pdf", "-"], text=True)
+    # LaTeX's default font draws an underscore as a rule, which leaves no character.
+    assert "<b>50%&" in text.replace(" ", "").replace("_", "")
+    assert "[x]*{$a" in text
+
+
+def test_latex_of_the_papers_study_compiles_and_fits_the_page(paper_study, published, tmp_path):
+    write_tables(read_study(paper_study), tmp_path / "study", 100, published)
+    write_tables(published, tmp_path / "published", 100)
+    compile_latex(tmp_path / "study")
+    compile_latex(tmp_path / "published")
+
+
+def test_a_single_run_gives_what_it_can_and_says_what_it_cannot(make_study, published):
+    results = read_study(make_study({"walk": (1.2, 1)}))
+    tables = build_tables(results, 100, published)
+    assert [table.name.split("_")[0] for table in tables.made] == [
+        "ranking",
+        *("table01", "table16", "table19", "table22"),
+    ]
+    assert tables.omitted["Table 17"] == "no corpus holds real data"
+    assert "shares no task" in tables.omitted["The tables beside the authors'"]
+    assert not any(cell.bold for row in tables.made[1].cells for cell in row)
+
+
+@settings(max_examples=20)
+@given(
+    seeds=st.dictionaries(st.sampled_from([*LEVELS, "most"]), st.integers(1, 3), min_size=1),
+    models=st.sampled_from([("chronos",), ("mine", "moirai")]),
+    datasets=st.integers(1, 3),
+)
+def test_any_part_of_a_study_has_tables_and_an_answer(make_study, seeds, models, datasets):
+    tasks = pd.Series({f"set{number}/D/short": "Sales" for number in range(datasets)})
+    levels = {name: (1, count) for name, count in seeds.items()}
+    results = read_study(make_study(levels, models, tasks=tasks))
+    for table in build_tables(results, 100).made:
+        assert {len(row) for row in table.rows} == {len(table.columns)}
+        for render in (to_csv, to_markdown, to_latex):
+            assert "nan" not in render(table)
+    assert answer(results, models[0]).best in seeds

@@ -13,10 +13,6 @@ from mixpick.fingerprints import code_version
 
 NAME = "seasonal-naive"
 _DEVIATIONS = {str(level): NormalDist().inv_cdf(level) for level in DECILES}
-# The leaderboard's baseline gives only deciles, and GluonTS extends them with an exponential tail:
-# each halving of the tail's probability adds the distance between the outer two.
-_TAIL = _DEVIATIONS["0.8"] + 3 * (_DEVIATIONS["0.9"] - _DEVIATIONS["0.8"])
-_DEVIATIONS |= {"mean": 0.0, "0.025": -_TAIL, "0.975": _TAIL}
 
 
 def seasonal_naive() -> Predictor:
@@ -38,4 +34,19 @@ def forecast_naively(windows: Windows) -> Iterator[Forecast]:
         points = np.stack([context[steps % lag - lag] for context, lag in seasons])
         points[blank[chunk, None] | np.isnan(points)] = 0
         spread = spreads[chunk, None] * np.sqrt(steps // lags[chunk, None] + 1)
-        yield {name: points + deviation * spread for name, deviation in _DEVIATIONS.items()}
+        deciles = {
+            level: (points + deviation * spread).astype(np.float32)  # As the reference rounds them.
+            for level, deviation in _DEVIATIONS.items()
+        }
+        yield {"mean": points, **deciles, **_tails(deciles)}
+
+
+def _tails(deciles: Forecast) -> Forecast:
+    """The levels that MSIS needs, as GluonTS extrapolates them for the leaderboard's baseline.
+
+    Each halving of a tail's probability adds the distance between its two outer deciles.
+    """
+    return {
+        level: deciles[outer] + 2 * (deciles[outer] - deciles[inner])
+        for level, outer, inner in (("0.025", "0.1", "0.2"), ("0.975", "0.9", "0.8"))
+    }

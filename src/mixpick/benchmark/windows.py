@@ -101,9 +101,9 @@ def load_windows(task: Task, benchmark: Path) -> Windows:
     """Read a task from a folder in GIFT-Eval's layout."""
     rows = []
     for file in open_dataset(benchmark / task.folder):
-        if str(file.frequency()) != task.freq:
+        if str(file.frequency) != task.freq:
             raise MixpickError(
-                f"{file.path} has the frequency {file.frequency()}, but {task.key} has {task.freq}"
+                f"{file.path} has the frequency {file.frequency}, but {task.key} has {task.freq}"
             )
         rows += [file.variates(row) for row in range(len(file))]
     return Windows(task, [variate for row in rows for variate in row], len(rows[0]))

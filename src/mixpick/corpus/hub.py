@@ -48,11 +48,11 @@ class Snapshot:
         if file.is_file() and file.stat().st_size == self.sizes[path]:
             return file
         file.unlink(missing_ok=True)
+        disable_progress_bars()  # Several jobs share the console.
         try:
-            with disable_progress_bars():
-                hf_hub_download(
-                    self.repository, path, repo_type="dataset", revision=self.commit, local_dir=into
-                )
+            hf_hub_download(
+                self.repository, path, repo_type="dataset", revision=self.commit, local_dir=into
+            )
         except Exception as error:  # The hub's client passes on those of its own dependencies.
             raise MixpickError(
                 f"cannot download {path} of {self.repository}: {error}\n"

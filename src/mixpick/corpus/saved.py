@@ -1,13 +1,14 @@
 """Data sets as the `datasets` library saves them: `state.json` and the Arrow streams it lists."""
 
 import mmap
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 
-from mixpick.corpus.frequency import Frequency, parse_frequency
+from mixpick.corpus.frequency import parse_frequency
 from mixpick.errors import MixpickError
 from mixpick.files import atomic_path, read_json, write_json
 
@@ -36,55 +37,64 @@ class SavedFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._batches = self._map_batches()
-        targets = [_Targets(batch["target"], path) for batch in self._batches]
-        self._rows = [(each, row) for each in targets for row in range(len(each))]
-        self.lengths = np.concatenate([np.zeros(0, int), *(each.lengths() for each in targets)])
-        """The length of each row's first variate."""
-        self.release()
-
-    def _map_batches(self) -> list[pa.RecordBatch]:
+        self.ids: list[str] = []
+        self._rows: list[tuple[_Targets, int]] = []
+        lengths = [np.zeros(0, int)]
         try:
-            with self.path.open("rb") as file:
-                self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            if self._map[-len(_END_OF_STREAM) :] != _END_OF_STREAM:
-                raise ValueError("it is truncated, or not an Arrow stream")
-            reader = pa.ipc.open_stream(pa.py_buffer(self._map))
-            for column in ("item_id", "freq", "target"):
-                if column not in reader.schema.names:
-                    raise ValueError(f"it has no column {column!r}")
-            return [batch for batch in reader if batch.num_rows]
+            for batch in self._batches():
+                targets = _Targets(batch["target"])
+                if not self._rows:
+                    self.frequency = parse_frequency(str(batch["freq"][0].as_py()))
+                self.ids += map(str, batch["item_id"].to_pylist())
+                self._rows += [(targets, place) for place in range(batch.num_rows)]
+                lengths.append(targets.lengths())
         except (OSError, ValueError, pa.ArrowException) as error:
-            raise MixpickError(f"cannot read {self.path}: {error}") from error
+            raise MixpickError(f"cannot read {path}: {error}") from error
+        self.lengths = np.concatenate(lengths)
+        """The length of each row's first variate."""
+
+    def _batches(self) -> Iterator[pa.RecordBatch]:
+        with self.path.open("rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        if mapped[-len(_END_OF_STREAM) :] != _END_OF_STREAM:
+            raise ValueError("it is truncated, or not an Arrow stream")
+        self._bytes = pa.py_buffer(mapped)
+        reader = pa.ipc.open_stream(self._bytes)
+        for column in ("item_id", "freq", "target"):
+            if column not in reader.schema.names:
+                raise ValueError(f"it has no column {column!r}")
+        for batch in reader:
+            if batch.num_rows:
+                yield batch
+            mapped.madvise(mmap.MADV_DONTNEED)  # Reading a header maps its neighbours too.
 
     def __len__(self) -> int:
         return len(self._rows)
-
-    def frequency(self) -> Frequency:
-        """The frequency of the first row."""
-        try:
-            return parse_frequency(str(self._batches[0]["freq"][0].as_py()))
-        except MixpickError as error:
-            raise MixpickError(f"{self.path}: {error}") from None
-
-    def ids(self) -> list[str]:
-        return [str(name) for batch in self._batches for name in batch["item_id"].to_pylist()]
 
     def variates(self, row: int) -> list[np.ndarray]:
         """Read-only views. No value is read from disk until it is used."""
         targets, place = self._rows[row]
         return [targets.series(index) for index in range(*targets.variates[place : place + 2])]
 
-    def first_variate(self, row: int) -> np.ndarray:
-        targets, place = self._rows[row]
-        return targets.series(targets.variates[place])
+    def read_windows(self, rows: np.ndarray, offsets: np.ndarray, length: int) -> np.ndarray:
+        """Stretches of the rows' first variates, of shape (len(rows), length).
 
-    def release(self) -> None:
-        """Give back the pages that were read. Views stay valid, and read them again if used."""
-        self._map.madvise(mmap.MADV_DONTNEED)
+        They are read from the file and not through the map, which would pull in far more.
+        """
+        windows = np.empty((len(rows), length), np.float32)
+        with self.path.open("rb", buffering=0) as file:
+            for window, row, offset in zip(windows, rows.tolist(), offsets.tolist(), strict=True):
+                targets, place = self._rows[row]
+                start = targets.edges[targets.variates[place]] + offset
+                in_file = targets.address - self._bytes.address
+                if 0 <= in_file < self._bytes.size:
+                    os.preadv(file.fileno(), [window.data], in_file + window.itemsize * start)
+                else:  # The values had to be converted or decompressed.
+                    window[:] = targets.values[start : start + length]
+        return windows
 
 
-def open_dataset(folder: Path) -> Iterable[SavedFile]:
+def open_dataset(folder: Path) -> Iterator[SavedFile]:
     """The files of a data set that hold any row, opened one by one."""
     rows = 0
     for file in map(SavedFile, data_files(folder)):
@@ -98,27 +108,25 @@ def open_dataset(folder: Path) -> Iterable[SavedFile]:
 class _Targets:
     """A batch's `target` column: flat values, and the edges of rows and of variates in them."""
 
-    def __init__(self, column: pa.Array, path: Path) -> None:
+    def __init__(self, column: pa.Array) -> None:
         levels = []
         while isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
             if column.null_count:
-                raise MixpickError(f"{path}: a row has no 'target'")
+                raise ValueError("a row has no 'target'")
             levels.append(_edges(column))
             column = column.values
         numeric = pa.types.is_floating(column.type) or pa.types.is_integer(column.type)
         if len(levels) not in (1, 2) or not numeric:
-            raise MixpickError(f"{path}: 'target' must hold a list of numbers for each variate")
+            raise ValueError("'target' must hold a list of numbers for each variate")
         self.edges = levels[-1]
         self.variates = levels[0] if len(levels) == 2 else np.arange(len(self.edges))
         if not np.diff(self.variates).all():
-            raise MixpickError(f"{path}: a row's 'target' has no variate")
+            raise ValueError("a row's 'target' has no variate")
         if column.type == pa.float32() and not column.null_count:
             self.values = np.from_dlpack(column)  # `to_numpy` would import pandas.
         else:
             self.values = column.to_numpy(zero_copy_only=False).astype(np.float32)
-
-    def __len__(self) -> int:
-        return len(self.variates) - 1
+        self.address = self.values.ctypes.data
 
     def lengths(self) -> np.ndarray:
         return np.diff(self.edges)[self.variates[:-1]]

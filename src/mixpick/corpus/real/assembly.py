@@ -79,7 +79,7 @@ def backfill(names: Sequence[str], allocated: np.ndarray, available: np.ndarray)
     if spares.sum() < missing:
         shortfalls = ", ".join(
             f"{names[place]} gave {available[place]:,} of {allocated[place]:,}"
-            for place in np.flatnonzero(available < allocated)
+            for place in np.flatnonzero(available < allocated).tolist()
         )
         raise MixpickError(
             f"the real pool is {missing - spares.sum():,} usable windows short ({shortfalls}): "

@@ -30,7 +30,7 @@ class Cutter:
 
     def __init__(self, file: SavedFile, length: int, random: np.random.Generator) -> None:
         self._file, self._length, self._random = file, length, random
-        self._ids = np.array([name.encode() for name in file.ids()], bytes)
+        self._ids = np.array([name.encode() for name in file.ids], bytes)
         self._starts = np.cumsum([0, *np.maximum(file.lengths - length + 1, 0)])
 
     def cut(
@@ -85,11 +85,7 @@ class Cutter:
             records["series"] = self._ids[rows]
             records["offset"] = positions[block] - self._starts[rows]
             records["rank"] = ranks[block]
-            pieces = [
-                self._file.first_variate(row)[offset : offset + self._length]
-                for row, offset in zip(rows.tolist(), records["offset"].tolist(), strict=True)
-            ]
-            windows, records["valid_length"] = clean(np.stack(pieces))
-            self._file.release()
+            raw = self._file.read_windows(rows, records["offset"], self._length)
+            windows, records["valid_length"] = clean(raw)
             kept = records["valid_length"] > 0
             yield windows[kept], records[kept]

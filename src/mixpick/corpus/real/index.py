@@ -21,7 +21,7 @@ _PROBED_ROWS = 20
 
 def measure(folder: Path, domain: str) -> DatasetSize:
     """Estimate the size from evenly spaced rows, as the authors did: the allocation is theirs."""
-    by_file = [(file.frequency(), file.lengths) for file in open_dataset(folder)]
+    by_file = [(file.frequency, file.lengths) for file in open_dataset(folder)]
     lengths = np.concatenate([file_lengths for _, file_lengths in by_file])
     rows, probes = len(lengths), min(_PROBED_ROWS, len(lengths))
     mean = float(lengths[np.arange(probes) * (rows - 1) // max(1, probes - 1)].mean())

@@ -1,0 +1,116 @@
+import csv
+import subprocess
+import sys
+
+import pytest
+
+from mixpick.benchmark.settings import BenchmarkSettings
+from mixpick.benchmark.tasks import all_tasks, season_of
+from mixpick.benchmark.windows import load_windows
+from mixpick.corpus.frequency import parse_frequency
+from mixpick.errors import MixpickError
+
+
+@pytest.fixture(scope="module")
+def published(reference_data):
+    with reference_data("MIXPICK_TEST_GIFT_EVAL_TASKS").open() as table:
+        return {row["task"]: row for row in csv.DictReader(table)}
+
+
+def test_the_97_tasks_are_the_published_ones(published):
+    tasks = all_tasks("gift-eval")
+    assert len(tasks) == 97
+    assert {
+        task.key: (task.folder, task.freq, task.term, task.domain, task.horizon, task.season)
+        for task in tasks
+    } == {
+        key: (
+            *(row["folder"], row["freq"].split("-")[0], row["term"], row["domain"]),
+            *(int(row["prediction_length"]), int(row["seasonality"])),
+        )
+        for key, row in published.items()
+    }
+
+
+def test_windows_and_variates_are_the_published_ones(published, gift_eval):
+    tasks = [task for task in all_tasks("gift-eval") if (gift_eval / task.folder).is_dir()]
+    assert len(tasks) == 30
+    for task in tasks:
+        windows, row = load_windows(task, gift_eval), published[task.key]
+        assert windows.per_series == int(row["windows"]), task.key
+        assert windows.variates == int(row["num_variates"])
+        assert len(windows.series) == int(row["num_series"]) * windows.variates
+
+
+def test_m4_has_one_window_however_long_its_series():
+    tasks = {task.key: task for task in all_tasks("gift-eval")}
+    assert tasks["m4_hourly/H/short"].windows(748) == 1
+    assert [tasks["solar/H/short"].windows(n) for n in (100, 748, 8760, 10**6)] == [1, 2, 19, 20]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "season"),
+    [("H", "h", 24), ("5T", "5min", 288), ("M", "ME", 12), ("Q-DEC", "QE-DEC", 4), ("A", "YE", 1)],
+)
+def test_both_spellings_of_a_frequency_give_one_season(old, new, season):
+    assert parse_frequency(old) == parse_frequency(new)
+    assert season_of(parse_frequency(new)) == season
+
+
+@pytest.mark.parametrize("alias", ["", "None", "0H", "ms", "hourly"])
+def test_an_unknown_frequency_is_refused(alias):
+    with pytest.raises(MixpickError, match="unknown frequency"):
+        parse_frequency(alias)
+
+
+@pytest.mark.parametrize(
+    ("selection", "count"),
+    [
+        ({}, 97),
+        ({"terms": ["short"]}, 55),
+        ({"domains": ["Healthcare"]}, 5),
+        ({"tasks": ["ett1", "solar/H", "m4_daily/D/short"]}, 12),
+        ({"tasks": ["ett1"], "terms": ["medium", "long"]}, 4),
+        ({"origin": "embedded"}, 26),
+        ({"origin": "embedded", "terms": ["short"]}, 18),
+    ],
+)
+def test_selection(selection, count):
+    assert len(BenchmarkSettings.parse(selection).selected()) == count
+
+
+@pytest.mark.parametrize(
+    ("selection", "message"),
+    [
+        ({"tasks": ["m4_weakly"]}, "nearest valid one is 'm4_weekly'"),
+        ({"tasks": ["ett1/h/short"]}, "nearest valid one is 'ett1/H/short'"),
+        ({"domains": ["energy"]}, "nearest valid one is 'Energy'"),
+        ({"terms": ["shrt"]}, "nearest valid one is 'short'"),
+        ({"tasks": []}, "no task matches"),
+        ({"domains": ["Sales"], "terms": ["long"]}, r"no task matches domains \['Sales'\] and"),
+        ({"origin": "embedded", "path": "data"}, "origin: gift-eval"),
+    ],
+)
+def test_a_bad_selection_is_refused(selection, message):
+    with pytest.raises(MixpickError, match=message):
+        BenchmarkSettings.parse(selection)
+
+
+def test_the_setting_comes_before_the_variable(monkeypatch):
+    monkeypatch.setenv("GIFT_EVAL", "from-variable")
+    assert str(BenchmarkSettings().local_copy()) == "from-variable"
+    assert str(BenchmarkSettings(path="from-setting").local_copy()) == "from-setting"
+    assert BenchmarkSettings(origin="embedded").local_copy() is None
+
+
+def test_scoring_imports_no_heavy_library(toy_benchmark, tmp_path):
+    program = """
+import pathlib, sys
+import mixpick.benchmark.settings, mixpick.corpus.real.settings
+assert "numpy" not in sys.modules
+from mixpick.benchmark.command import evaluate_command
+evaluate_command("seasonal-naive", *map(pathlib.Path, sys.argv[1:]))
+print(sorted({"pandas", "scipy", "torch", "huggingface_hub"} & sys.modules.keys()))
+"""
+    command = [sys.executable, "-c", program, toy_benchmark, tmp_path / "out.csv"]
+    assert subprocess.check_output(command, text=True) == "[]\n"

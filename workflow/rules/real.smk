@@ -19,7 +19,7 @@ REAL_OUTPUTS = {
     "audit": f"{REAL}/audit.json",
     "provenance": f"{REAL}/windows.parquet",
 }
-SAMPLE = multiext(f"{REAL}/samples/{{dataset}}", ".f32", ".npz")
+SAMPLE = [f"{REAL}/samples/{{dataset}}{suffix}" for suffix in (".f32", ".npz")]
 # Jobs hold one block of windows at a time, but a record of a few hundred bytes for each window.
 REAL_MEM_MB = 2000 + study.windows // 1000
 

@@ -1,5 +1,6 @@
 """Writing generated windows to a file, one block at a time."""
 
+import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,7 @@ def write_generated(
         raise MixpickError(f"cannot write {path}: it is a folder")
     sampler = Sampler(name, length=length, seed=seed, preset=preset, settings=settings)
     start, count = check_stretch(start, count)
+    _check_space(Path(path), count * sampler.length * np.dtype(np.float32).itemsize)
     weights = {family: float(share) for family, share in sampler.shares.items()}
     recipe = {
         "name": name if isinstance(name, str) else weights,
@@ -57,6 +59,15 @@ def write_generated(
         _write_parquet(path, blocks, sampler.length, recipe)
     else:
         _write_npy(path, blocks, (count, sampler.length))
+
+
+def _check_space(path: Path, size: int) -> None:
+    disk = shutil.disk_usage(next(folder for folder in path.absolute().parents if folder.exists()))
+    if disk.total and size > disk.free:  # Some network file systems report no size at all.
+        raise MixpickError(
+            f"cannot write {path}: it needs {size / 1e9:,.2f} GB, "
+            f"and {disk.free / 1e9:,.2f} GB are free"
+        )
 
 
 def _blocks(

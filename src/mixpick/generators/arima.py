@@ -32,12 +32,17 @@ FALLBACK_BOUND = 0.3
 
 
 class Ranges(FamilyRanges):
+    """An ARMA(p, q) process runs for 500 points of burn-in and then the window. A seasonal part
+    adds, in this order, an AR term at lag m, an MA term on noise of its own, and a difference at
+    lag m. Last come d cumulative sums, which include the burn-in.
+    """
+
     ar_order: Weights = Field({"0": 0.1, "1": 0.3, "2": 0.4, "3": 0.2})
-    """p. It is raised to 1 if p = q = 0."""
+    """p, the number of AR coefficients. It is raised to 1 if p = q = 0."""
     integration_order: Weights = Field({"0": 0.4, "1": 0.4, "2": 0.2})
     """d, the number of cumulative sums."""
     ma_order: Weights = Field({"0": 0.1, "1": 0.3, "2": 0.4, "3": 0.2})
-    """q."""
+    """q, the number of MA coefficients."""
     sigma: PositiveRange = (0.01, 2.0)
     """Standard deviation of the innovations, log-uniform."""
     coefficient_bound: Annotated[float, within(0, 1)] = 0.8

@@ -23,14 +23,19 @@ Triple = tuple[float, float, float]
 
 
 class Ranges(FamilyRanges):
+    """Lorenz: dx = σ(y - x), dy = x(ρ - z) - y, dz = xy - βz. Mackey-Glass: dx = βx'/(1 + x'ⁿ) -
+    γx, where x' is x delayed by τ. The first 2,000 steps are dropped. Some Mackey-Glass draws
+    settle on a fixed point, and their constant windows are kept.
+    """
+
     system: Weights = Field({"lorenz": 1, "mackey_glass": 1})
     """Which equations are integrated."""
     lorenz_sigma: SpreadRange = (8, 12)
-    """σ of equation (2)."""
+    """σ, the Prandtl number."""
     lorenz_rho: SpreadRange = (24, 30)
-    """ρ of equation (2)."""
+    """ρ, the Rayleigh number."""
     lorenz_beta: SpreadRange = (2.0, 3.5)
-    """β of equation (2)."""
+    """β, the rate at which z decays."""
     lorenz_step: Annotated[Range[float], within(1e-6, 0.1)] = (0.005, 0.02)
     """Time between points, which is one Runge-Kutta step."""
     lorenz_start: SignedRange = (-1, 1)
@@ -38,13 +43,13 @@ class Ranges(FamilyRanges):
     lorenz_coordinate: Weights = Field({"x": 1, "y": 1, "z": 1})
     """The observed coordinate."""
     mackey_glass_delay: Annotated[Range[float], within(0, 1000)] = (15, 30)
-    """τ of equation (3)."""
+    """τ, the delay."""
     mackey_glass_power: Annotated[Range[int], within(1, 100)] = (8, 12)
-    """n of equation (3)."""
+    """n, the power in the feedback."""
     mackey_glass_beta: SpreadRange = (0.15, 0.25)
-    """β of equation (3)."""
+    """β, the rate of production."""
     mackey_glass_gamma: UnitRange = (0.05, 0.15)
-    """γ of equation (3)."""
+    """γ, the rate of decay."""
     mackey_glass_step: Annotated[Range[float], within(0.01, 10)] = (0.5, 2.0)
     """Time between points, which is one Euler step."""
     mackey_glass_history: SpreadRange = (0.8, 1.0)

@@ -26,11 +26,16 @@ ADDITIVE, MULTIPLICATIVE, NO_SEASON = range(3)
 NO_TREND, LINEAR, DAMPED = range(3)
 ABSOLUTE, RELATIVE = range(2)
 # Equation (4) has no limits, but without the release's a third of the windows explode.
-MAX_TREND, MIN_LEVEL, MAX_LEVEL, MAX_VALUE = 10.0, 0.01, 1e6, 1e8
+MAX_TREND, MIN_LEVEL, MAX_LEVEL = 10.0, 0.01, 1e6
 MIN_FACTOR, MAX_FACTOR = 0.1, 10.0
 
 
 class Ranges(FamilyRanges):
+    """Each point is a forecast from a level, a trend and a seasonal state, plus an error that then
+    updates all three. The first 200 points are dropped. The trend stays within ±10, the level
+    within ±10⁶, and a multiplicative season between 0.1 and 10.
+    """
+
     error: Weights = Field({"additive": 1, "multiplicative": 1})
     """The type of error."""
     trend: Weights = Field({"none": 1, "additive": 1, "damped": 1})
@@ -67,15 +72,6 @@ class Ranges(FamilyRanges):
 
 @compiled
 def draw(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
-    y = _simulate(rng, ranges, BURN_IN + length)[BURN_IN:]
-    bounded = True
-    for t in range(length):
-        bounded &= abs(y[t]) <= MAX_VALUE
-    return y if bounded else _stand_in(rng, ranges, length)
-
-
-@compiled
-def _simulate(rng: Rng, ranges: Ranges, count: int) -> np.ndarray:
     error_type, trend_type = variant(rng, ranges.error), variant(rng, ranges.trend)
     season_type = variant(rng, ranges.season)
     alpha, gamma = uniform(rng, ranges.alpha), uniform(rng, ranges.gamma)
@@ -90,9 +86,9 @@ def _simulate(rng: Rng, ranges: Ranges, count: int) -> np.ndarray:
     seasons = _initial_seasons(rng, ranges, season_type, level)
     relative = ranges.additive_noise == RELATIVE
 
-    y = normals(rng, count, sigma)
+    y = normals(rng, BURN_IN + length, sigma)
     slot = 0
-    for t in range(count):
+    for t in range(len(y)):
         base, season = level + phi * trend, seasons[slot]
         forecast = base * season if season_type == MULTIPLICATIVE else base + season
         error = y[t]
@@ -114,7 +110,7 @@ def _simulate(rng: Rng, ranges: Ranges, count: int) -> np.ndarray:
             seasons[slot] = _clamp(season + gamma * error / size, MIN_FACTOR, MAX_FACTOR)
         level = new_level
         slot = slot + 1 if slot + 1 < len(seasons) else 0
-    return y
+    return y[BURN_IN:]
 
 
 @compiled
@@ -129,18 +125,6 @@ def _initial_seasons(rng: Rng, ranges: Ranges, season_type: int, level: float) -
         state = seasons[slot]
         seasons[slot] = state / mean if season_type == MULTIPLICATIVE else state - mean
     return seasons
-
-
-@compiled
-def _stand_in(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
-    """The release's replacement for a window that left its bounds: simple exponential smoothing."""
-    level = uniform(rng, ranges.initial_level)
-    y = normals(rng, length, 0.1)
-    for t in range(length):
-        error = level * y[t]
-        y[t] = level + error
-        level += 0.05 * error
-    return y
 
 
 @inlined

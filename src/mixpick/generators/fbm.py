@@ -16,6 +16,10 @@ ONE, INVERSE_LENGTH = range(2)
 
 
 class Ranges(FamilyRanges):
+    """Fractional Gaussian noise is drawn exactly, by circulant embedding, and the motion is its
+    cumulative sum.
+    """
+
     hurst: Annotated[Range[float], within(0.01, 0.99)] = (0.1, 0.9)
     """H, the Hurst exponent."""
     output: Weights = Field({"motion": 1, "noise": 1})

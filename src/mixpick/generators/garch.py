@@ -39,6 +39,10 @@ MEAN_SIZE = math.sqrt(2 / math.pi)
 
 
 class Ranges(FamilyRanges):
+    """A return is its mean plus a shock, whose variance depends on the last shock and the last
+    variance. The first 500 returns are dropped before any cumulative sum.
+    """
+
     model: Weights = Field({"garch": 1, "gjr": 1, "egarch": 1})
     """The variance equation."""
     innovations: Weights = Field({"normal": 1, "student_t": 1})

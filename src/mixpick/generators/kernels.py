@@ -25,7 +25,7 @@ Kernel = Callable[[Rng, np.void, int, np.ndarray, np.ndarray], int]
 
 It returns how many it drew before one that was not finite.
 """
-_compiling = threading.Lock()
+_registering = threading.Lock()
 
 
 @cache
@@ -51,14 +51,19 @@ def load_kernel(name: str) -> Kernel:
     fill.__qualname__ = f"{name}_{digest(code_version(__name__, family.__name__), machine)}"
     rows, out = np.empty(0, np.int64), np.empty((0, 0), np.float32)
     signature = tuple(map(numba.typeof, (new_rng(name, 0), family.Ranges().record(), 0, rows, out)))
-    with _compiling:
+    register_marked()
+    try:
+        return _compile(fill, signature, on_disk=not jit.edited_since_import())
+    except (RuntimeError, OSError):  # No folder can be written, or the disk is full.
+        return _compile(fill, signature, on_disk=False)
+
+
+def register_marked() -> None:
+    """Make the functions marked `compiled` so far callable from numba."""
+    with _registering:
         while jit.unregistered:
             function, options = jit.unregistered.pop()
             register_jitable(error_model="numpy", **options)(function)
-        try:
-            return _compile(fill, signature, on_disk=not jit.edited_since_import())
-        except (RuntimeError, OSError):  # No folder can be written, or the disk is full.
-            return _compile(fill, signature, on_disk=False)
 
 
 def _compile(function: Kernel, signature: tuple[Any, ...], on_disk: bool) -> Kernel:

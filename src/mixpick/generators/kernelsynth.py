@@ -1,9 +1,4 @@
-"""KernelSynth: Gaussian processes with randomly composed kernels (Table 10 of the paper).
-
-Every composition has the form k(x, x') = sum over j of (x x')^j s_j(|x - x'|), with stationary s_j.
-A kernel is therefore held as `terms`, whose row j is s_j at each lag, and a sample is the sum of
-x^j times independent samples of the s_j.
-"""
+"""KernelSynth: Gaussian processes with randomly composed kernels (Table 10 of the paper)."""
 
 import math
 from typing import Annotated
@@ -11,6 +6,16 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
+from mixpick.generators.gaussian_process import (
+    CONSTANT,
+    DOT_PRODUCT,
+    PERIODIC,
+    RATIONAL_QUADRATIC,
+    RBF,
+    SUM,
+    WHITE,
+    sample_composition,
+)
 from mixpick.generators.jit import compiled
 from mixpick.generators.randomness import (
     Rng,
@@ -34,17 +39,17 @@ from mixpick.generators.ranges import (
     within,
 )
 from mixpick.generators.signals import add, integrate, sine_wave
-from mixpick.generators.toeplitz import toeplitz_sample
 
-PERIODIC, DOT_PRODUCT, RBF, RATIONAL_QUADRATIC = range(4)
-MATERN_1_2, MATERN_3_2, MATERN_5_2, WHITE, CONSTANT = range(4, 9)
-SUM, PRODUCT = range(2)
 LINEAR, QUADRATIC, SINUSOIDAL, LOG_LINEAR, RANDOM_WALK = range(5)
 PERIODS = (4, 4, 4, 6, 7, 10, 12, 14, 24, 26, 30, 40, 48, 52, 60, 96, 168, 336, 365, 672, 730)
 Scales = Annotated[Choices[float], within(1e-3, 1e3)]
 
 
 class Ranges(FamilyRanges):
+    """Kernels are drawn with replacement and joined by sums and products. The window is an exact
+    sample of that Gaussian process on x = 0 ... 1, plus an optional mean function.
+    """
+
     kernels: Annotated[Range[int], within(1, 12)] = (1, 5)
     """How many kernels are combined, from left to right."""
     operator: Weights = Field({"sum": 0.8, "product": 0.2})
@@ -111,93 +116,32 @@ class Ranges(FamilyRanges):
 
 @compiled
 def draw(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
-    terms = _base_kernel(rng, ranges, length)
-    for _ in range(integer(rng, ranges.kernels) - 1):
-        operator = variant(rng, ranges.operator)
-        terms = combine(terms, _base_kernel(rng, ranges, length), operator)
-    y = sample(rng, terms)
+    count = integer(rng, ranges.kernels)
+    kinds, operators = np.empty(count, np.int64), np.empty(count, np.int64)
+    parameters = np.empty(count)
+    for k in range(count):
+        kinds[k] = variant(rng, ranges.bank)
+        parameters[k] = _parameter(rng, ranges, kinds[k])
+        operators[k] = variant(rng, ranges.operator) if k else SUM
+    y = sample_composition(rng, kinds, parameters, operators, length)
     if chance(rng, ranges.with_mean):
         add(y, _mean(rng, ranges, length))
     return y
 
 
 @compiled
-def _base_kernel(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
-    kind = variant(rng, ranges.bank)
+def _parameter(rng: Rng, ranges: Ranges, kind: int) -> float:
     if kind == PERIODIC:
-        parameter = one_of(rng, ranges.period)
-    elif kind == DOT_PRODUCT:
-        parameter = one_of(rng, ranges.dot_product_offset)
-    elif kind == RBF:
-        parameter = one_of(rng, ranges.rbf_scale)
-    elif kind == RATIONAL_QUADRATIC:
-        parameter = one_of(rng, ranges.rational_quadratic_alpha)
-    elif kind == WHITE:
-        parameter = ranges.white_variance
-    elif kind == CONSTANT:
-        parameter = 1.0
-    else:
-        parameter = one_of(rng, ranges.matern_scale)
-    return kernel_terms(kind, parameter, length)
-
-
-@compiled
-def kernel_terms(kind: int, parameter: float, length: int) -> np.ndarray:
-    terms = np.zeros((2 if kind == DOT_PRODUCT else 1, length))
-    values, step = terms[0], 1 / (length - 1)
-    if kind == PERIODIC:
-        sines = sine_wave(length, 1.0, math.pi * step * length / parameter, 0.0)
-        for lag in range(length):
-            values[lag] = math.exp(-2 * sines[lag] ** 2)
-    elif kind == DOT_PRODUCT:
-        values.fill(parameter)
-        terms[1].fill(1.0)
-    elif kind == RBF:
-        for lag in range(length):
-            values[lag] = math.exp(-((lag * step / parameter) ** 2) / 2)
-    elif kind == RATIONAL_QUADRATIC:
-        for lag in range(length):
-            values[lag] = math.exp(-parameter * math.log1p((lag * step) ** 2 / (2 * parameter)))
-    elif kind == WHITE:
-        values[0] = parameter
-    elif kind == CONSTANT:
-        values.fill(parameter)
-    else:
-        order = kind - MATERN_1_2
-        rate = math.sqrt(2 * order + 1) * step / parameter
-        for lag in range(length):
-            r = rate * lag
-            values[lag] = (1 + (order > 0) * r + (order > 1) * r * r / 3) * math.exp(-r)
-    return terms
-
-
-@compiled
-def combine(left: np.ndarray, right: np.ndarray, operator: int) -> np.ndarray:
-    """The sum or product of two kernels, which are polynomials in x x'."""
-    length = left.shape[1]
-    if operator == SUM:
-        terms = np.zeros((max(len(left), len(right)), length))
-        for part in (left, right):
-            for j in range(len(part)):
-                add(terms[j], part[j])
-        return terms
-    terms = np.zeros((len(left) + len(right) - 1, length))
-    for j in range(len(left)):
-        for k in range(len(right)):
-            for lag in range(length):
-                terms[j + k, lag] += left[j, lag] * right[k, lag]
-    return terms
-
-
-@compiled
-def sample(rng: Rng, terms: np.ndarray) -> np.ndarray:
-    length = terms.shape[1]
-    y = np.zeros(length)
-    for j in range(len(terms) - 1, -1, -1):  # Horner's rule.
-        part = toeplitz_sample(terms[j], normals(rng, length, 1.0))
-        for i in range(length):
-            y[i] = y[i] * (i / (length - 1)) + part[i]
-    return y
+        return one_of(rng, ranges.period)
+    if kind == DOT_PRODUCT:
+        return one_of(rng, ranges.dot_product_offset)
+    if kind == RBF:
+        return one_of(rng, ranges.rbf_scale)
+    if kind == RATIONAL_QUADRATIC:
+        return one_of(rng, ranges.rational_quadratic_alpha)
+    if kind == WHITE:
+        return ranges.white_variance
+    return 1.0 if kind == CONSTANT else one_of(rng, ranges.matern_scale)
 
 
 @compiled

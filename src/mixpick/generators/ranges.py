@@ -5,7 +5,14 @@ from itertools import accumulate
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
 import numpy as np
-from pydantic import AfterValidator, ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationInfo,
+    field_validator,
+)
 
 from mixpick.errors import unknown
 from mixpick.settings import Settings
@@ -32,9 +39,15 @@ def _low_then_high(ends: tuple[float, ...]) -> tuple[float, ...]:
     return ends
 
 
-Range = Annotated[tuple[_Number, ...], AfterValidator(_low_then_high)]
-"""[low, high], ends included. Equal ends fix the parameter."""
-Choices = Annotated[tuple[_Number, ...], Field(min_length=1, max_length=MAX_CHOICES)]
+def _repeat_number(times: int) -> BeforeValidator:
+    return BeforeValidator(lambda value: [value] * times if np.isscalar(value) else value)
+
+
+Range = Annotated[tuple[_Number, ...], _repeat_number(2), AfterValidator(_low_then_high)]
+"""[low, high], ends included. A single number fixes the parameter."""
+Choices = Annotated[
+    tuple[_Number, ...], Field(min_length=1, max_length=MAX_CHOICES), _repeat_number(1)
+]
 """Equally likely values. A repeated one is likelier."""
 Weights = dict[str, Annotated[float, within(0, 1e9)]]
 """The odds of a family's variants. Those that a user leaves out keep their defaults."""

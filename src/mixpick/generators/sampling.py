@@ -1,7 +1,7 @@
 """Drawing windows from one family or a mixture, on any number of threads."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 from typing import Any
@@ -78,8 +78,9 @@ class Sampler:
         if not isinstance(settings, Mapping | None):
             raise MixpickError(f"settings must map generators to their changes, got {settings!r}")
         # Changes to families outside the mixture are checked too, or a misspelt one would pass.
-        changes = {family: {} for family in self.shares} | dict(settings or {})
-        resolved = {family: resolve(family, preset, changes[family]) for family in changes}
+        changes = settings or {}
+        named = (*changes, *self.shares)
+        resolved = {family: resolve(family, preset, changes.get(family, {})) for family in named}
         self.ranges = {family: resolved[family] for family in self.shares}
         self._records = {family: ranges.record() for family, ranges in self.ranges.items()}
 
@@ -93,13 +94,16 @@ class Sampler:
                 f"{count:,} windows of length {self.length:,} do not fit in memory: "
                 "draw them in parts with `start`, or write them to a file with `mixpick generate`"
             ) from None
+        from mixpick.generators.kernels import load_kernel  # Bad input is refused without numba.
+
+        kernels = {family: load_kernel(family) for family in self.shares}
         # Several tasks a thread even out the load, and short ones let Ctrl-C through.
         step = _POINTS_PER_TASK // self.length
         if threads > 1:
             step = min(step, count // (4 * threads) + 1)
 
         def fill(row: int) -> None:
-            self._fill(start + row, out[row : row + step])
+            self._fill(kernels, start + row, out[row : row + step])
 
         if threads == 1:
             for row in range(0, count, step):
@@ -109,12 +113,10 @@ class Sampler:
                 list(pool.map(fill, range(0, count, step)))
         return out
 
-    def _fill(self, start: int, out: np.ndarray) -> None:
-        from mixpick.generators.kernels import load_kernel  # Bad input is refused without numba.
-
+    def _fill(self, kernels: Mapping[str, Callable[..., int]], start: int, out: np.ndarray) -> None:
         for family, first, rows in deal(self.shares, start, len(out)):
             rng = new_rng(family, self.seed)
-            done = load_kernel(family)(rng, self._records[family], first, rows, out)
+            done = kernels[family](rng, self._records[family], first, rows, out)
             if done < len(rows):
                 raise MixpickError(
                     f"window {first + done:,} of {family} is not finite in float32: "

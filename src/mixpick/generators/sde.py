@@ -21,6 +21,10 @@ from mixpick.generators.signals import integrate
 
 
 class Ranges(FamilyRanges):
+    """A Markov chain picks the regime at each point, and the value then takes that regime's exact
+    Ornstein-Uhlenbeck step over unit time. The first value is stationary for a random regime.
+    """
+
     regimes: Weights = Field({"1": 0, "2": 0.5, "3": 0.3, "4": 0.2})
     """K, the number of regimes."""
     base_mean: SignedRange = (-3, 3)

@@ -27,6 +27,10 @@ MIN_SEGMENTS, MIN_SEGMENT_LENGTH, MIN_TRANSITION_WIDTH = 3, 2, 3
 
 
 class Ranges(FamilyRanges):
+    """The window is cut into at least three segments, each with a level. Ramps or sigmoids may
+    soften the edges, and noise comes last.
+    """
+
     last_segment: Probability = 0.15
     """There are 2 + Geometric(this) segments, and at most a quarter as many as points."""
     concentration: Annotated[Range[float], within(0.1, 1e6)] = (0.5, 2.0)

@@ -31,7 +31,7 @@ from mixpick.generators.ranges import (
     Weights,
     within,
 )
-from mixpick.generators.signals import add, autoregress, total
+from mixpick.generators.signals import add, autoregress, sine_wave, total
 
 SINUSOIDAL, CAR, NARMA, PSEUDOPERIODIC, AUTOREGRESSIVE = range(5)
 SUM, PRODUCT = range(2)
@@ -44,6 +44,10 @@ Stds = Annotated[Choices[float], within(0, 1e6)]
 
 
 class Ranges(FamilyRanges):
+    """Weighted signals are combined on a time axis from 0 to the length, and noise is added. An
+    irregular window drops some times, shifts the rest, and is interpolated back to even ones.
+    """
+
     components: Annotated[Range[int], within(1, 100)] = (1, 3)
     """How many signals are combined."""
     signal: Weights = Field(
@@ -73,9 +77,9 @@ class Ranges(FamilyRanges):
     car: Literal["rate", "retention"] = "rate"
     """A CAR signal decays by exp(-α), or by α, in unit time."""
     car_alpha: Annotated[Range[float], within(1e-6, 1)] = (0.1, 0.95)
-    """α of equation (9)."""
+    """α, the decay of a CAR signal."""
     car_sigma: SpreadRange = (0.1, 0.8)
-    """σ of equation (9)."""
+    """σ, the scale of its noise."""
     car_start: SignedRange = (-0.5, 0.5)
     """A CAR signal's first value."""
     narma_order: Annotated[Range[int], within(1, 100)] = (5, 14)
@@ -163,6 +167,8 @@ def _signal(rng: Rng, ranges: Ranges, kind: int, times: np.ndarray, length: int)
         return _pseudoperiodic(rng, ranges, times, length, phase)
     period = integer_or(rng, ranges.sinusoidal_period, 4, max(8, length // 8) - 1)
     amplitude = uniform(rng, ranges.sinusoidal_amplitude)
+    if times[0] == 0 and len(times) == length:  # The regular axis.
+        return sine_wave(length, amplitude, math.tau / period * times[1], phase)
     y = np.empty(len(times))
     for i in range(len(y)):
         y[i] = amplitude * math.sin(math.tau / period * times[i] + phase)

@@ -31,24 +31,31 @@ def toeplitz_sample(autocovariance: np.ndarray, z: np.ndarray) -> np.ndarray:
 
 @compiled
 def _schur(autocovariance: np.ndarray, jitter: float, z: np.ndarray, sample: np.ndarray) -> bool:
-    """Sum the factor's columns as the Schur algorithm yields them. False if it breaks down."""
+    """Sum the factor's columns as the Schur algorithm yields them. False if it breaks down.
+
+    The columns are unscaled, so a diagonal entry is an innovation variance. The arrays run from
+    the last point to the first: the live part then always starts at 0, where stores are aligned.
+    """
     length = len(z)
-    std = math.sqrt(autocovariance[0] * (1 + jitter))
-    # `column` starts at the diagonal, which spares shifting it down at each step.
-    column, residual = np.empty(length), np.empty(length)
-    for i in range(length):
-        column[i] = residual[i] = autocovariance[i] / std if i else std
-        sample[i] = z[0] * column[i]
+    variance = autocovariance[0] * (1 + jitter)
+    weight = z[0] / math.sqrt(variance)
+    column, residual, backwards = np.empty(length), np.empty(length), np.empty(length)
+    for lag in range(length):
+        i = length - 1 - lag
+        column[i] = residual[i] = autocovariance[lag] if lag else variance
+        backwards[i] = weight * column[i]
     for k in range(1, length):
-        reflection = residual[k] / column[0]
-        if not abs(reflection) < 1:
+        live = length - k
+        reflection = residual[live - 1] / column[live]
+        variance = column[live] - reflection * residual[live - 1]
+        if not variance > 0:
             return False
-        cosine = math.sqrt((1 - reflection) * (1 + reflection))
-        secant, weight = 1 / cosine, z[k]
-        residual_below, sample_below = residual[k:], sample[k:]
-        for i in range(length - k):
-            entry = (column[i] - reflection * residual_below[i]) * secant
+        shrinkage, weight = (1 - reflection) * (1 + reflection), z[k] / math.sqrt(variance)
+        for i in range(live):
+            entry = column[i + 1] - reflection * residual[i]
             column[i] = entry
-            residual_below[i] = cosine * residual_below[i] - reflection * entry
-            sample_below[i] += weight * entry
+            residual[i] = shrinkage * residual[i] - reflection * entry
+            backwards[i] += weight * entry
+    for i in range(length):
+        sample[i] = backwards[length - 1 - i]
     return True

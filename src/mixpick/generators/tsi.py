@@ -26,6 +26,11 @@ FGN, FBM, WHITE = range(3)
 
 
 class Ranges(FamilyRanges):
+    """A trend T, a season S and an irregular part N combine by one of eight models: T + S + N, (T +
+    S)(1 + N/10), (T + N)(1 + S/10), (S + N)(1 + T/10), T(1 + S/10) + N, T(1 + N/10) + S, S(1 +
+    N/10) + T and T(1 + S/10)(1 + N/10). Under the defaults one window in 15 is all zero.
+    """
+
     trend: Weights = Field({"linear": 1, "nonlinear": 1, "none": 1})
     """T is c t + d, that plus (a t + b) sin(2πt), or zero, for t from 0 to 1."""
     season: Weights = Field(
@@ -35,13 +40,13 @@ class Ranges(FamilyRanges):
     irregularity: Weights = Field({"fgn": 1, "fbm": 1, "white": 1})
     """N is an AR(1) process, a random walk, or white noise."""
     model: Weights = Field({"1": 1, "2": 1, "3": 1, "4": 1, "5": 1, "6": 1, "7": 1, "8": 1})
-    """How T, S and N combine, from their sum (1) to the product of equation (10) (8)."""
+    """How T, S and N combine, numbered in the order above."""
     trend_slope: SignedRange = (-2, 2)
-    """c."""
+    """c of the trend."""
     trend_offset: SignedRange = (-1, 1)
-    """d."""
+    """d of the trend."""
     trend_swing: SignedRange = (-1, 1)
-    """a and b."""
+    """a and b of a nonlinear trend."""
     period: PeriodRange | None = None
     """Of the season. Null means from 4 to max(7, length // 8) - 1."""
     amplitude: SpreadRange = (0.5, 2.0)

@@ -24,6 +24,10 @@ SAWTOOTH, SQUARE, TRIANGLE = range(3)
 
 
 class Ranges(FamilyRanges):
+    """The waves are summed. The sum may then be modulated, and get noise and a trend, in that
+    order.
+    """
+
     waves: Annotated[Range[int], within(1, 100)] = (1, 3)
     """How many waves are summed."""
     shape: Weights = Field({"sawtooth": 1, "square": 1, "triangle": 1})

@@ -3,7 +3,8 @@ name: quick
 extends: paper
 small_scale: true
 
-windows: 8000
+windows: 20_000
+length: 256  # In step with the short contexts: several generators scale their periods to it.
 seeds: [42, 43]
 threads: 1  # Models this small gain more from running side by side.
 
@@ -19,26 +20,26 @@ models:
       head_width: 16
       feed_forward: 64
       vocabulary: 128
-      value_limit: 4
-      context: 64
-      horizon: 24
+      value_limit: 3
+      context: 48
+      horizon: 16
     training:
       steps: 1000
       batch: 32
-      learning_rate: 0.01
+      learning_rate: 0.005
       warmup_steps: 50
       dropout: 0
       initial_scale: 1
       min_past: 16
   moirai:
-    network: {width: 64, depth: 2, patch_sizes: [8]}
+    network: {width: 64, depth: 2, patch_sizes: [24]}
     training:
-      steps: 600
-      batch: 64
-      learning_rate: 0.01
+      steps: 1200
+      batch: 96
+      learning_rate: 0.004
       warmup_steps: 50
-      patch_sizes: [8]
-      longest_crop: 144
-    forecast: {context: 96, patch_size: 8}
+      patch_sizes: [24]
+      longest_crop: 192
+    forecast: {context: 96, patch_size: 24}
 
 analysis: {feature_windows: 1000}

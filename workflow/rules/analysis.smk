@@ -11,6 +11,8 @@ ANALYSIS_INPUTS = {
 BESIDE = RELEASE if study.analysis.beside_published else []
 READERS = ("mixpick.analysis.study_folder", "mixpick.analysis.published")
 
+# Each rule has a message, which is printed instead of its long list of files.
+
 
 rule collect_scores:
     """Normalise every run's scores by seasonal naive's."""
@@ -25,6 +27,8 @@ rule collect_scores:
         ENVIRONMENT
     params:
         code=lambda wildcards: code_version("mixpick.analysis.study_folder"),
+    message:
+        "Collecting the scores in {output}"
     script:
         "../scripts/collect_scores.py"
 
@@ -45,6 +49,8 @@ rule make_tables:
     params:
         replicates=study.analysis.replicates,
         code=lambda wildcards: code_version(*READERS, "mixpick.analysis.tables.build"),
+    message:
+        "Writing the tables to {output}"
     script:
         "../scripts/make_tables.py"
 
@@ -71,6 +77,8 @@ rule make_figures:
     params:
         feature_windows=study.analysis.feature_windows,
         code=lambda wildcards: code_version(*READERS, "mixpick.analysis.figures.build"),
+    message:
+        "Drawing the figures in {output}"
     script:
         "../scripts/make_figures.py"
 
@@ -91,6 +99,8 @@ rule make_report:
     params:
         replicates=study.analysis.replicates,
         code=lambda wildcards: code_version(*READERS, "mixpick.analysis.report"),
+    message:
+        "Writing the report to {output}"
     script:
         "../scripts/make_report.py"
 
@@ -106,6 +116,8 @@ rule download_published:
     localrule: True
     conda:
         ENVIRONMENT
+    message:
+        "Downloading the authors' results"
     script:
         "../scripts/download_published.py"
 
@@ -124,5 +136,7 @@ rule make_published_tables:
     params:
         replicates=study.analysis.replicates,
         code=lambda wildcards: code_version(*READERS, "mixpick.analysis.tables.build"),
+    message:
+        "Writing the authors' tables to {output}"
     script:
         "../scripts/make_published_tables.py"

@@ -22,8 +22,8 @@ from mixpick.files import PathLike, read_json, write_text
 
 FORMAT_VERSION = 1
 SMALL_SCALE = (
-    "This is a small-scale study, not the paper's ranking. Its models are far smaller, "
-    "train for far fewer steps and are scored on other tasks."
+    "This is a small-scale study, not the paper's ranking. It shows what helps small, briefly "
+    "trained models on its own tasks, which may not carry over to full size."
 )
 _RUN_FILES = ("all_results.csv", "training.json", "evaluation.json")
 _BUDGET = (

@@ -102,7 +102,8 @@ def forecasts(results: Results) -> Plate:
             title = f"{run.model}: {example['task']}"
             axes = plate.panel(title, f"A forecast by {title}.", Margins(0.65, 0.2, 0.52, 0.3))
             time = np.arange(1 - len(context), len(label) + 1)
-            axes.plot(time, np.concatenate([context, label]), color=INK, lw=0.8, label="observed")
+            observed = np.concatenate([context, label])
+            axes.plot(time, observed, color=INK, lw=0.8, label="observed")
             for outer in (0, 2):
                 band = quantiles[outer], quantiles[-1 - outer]
                 axes.fill_between(future, *band, color=BLUE, alpha=0.16, linewidth=0)
@@ -112,6 +113,10 @@ def forecasts(results: Results) -> Plate:
                 axes.plot(future, median, color=ORANGE, lw=0.9, ls=(0, (3, 1.5)), label=BASELINE)
             axes.legend(loc="lower left", bbox_to_anchor=(-0.02, 0.97), ncols=3, handlelength=1.6)
             axes.margins(x=0.01)
+            # A wild quantile runs off the edge instead of flattening the series.
+            low, high = np.fmin.reduce(observed), np.fmax.reduce(observed)
+            if high > low:
+                axes.set_ylim(*np.clip(axes.get_ylim(), 2 * low - high, 2 * high - low))
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_formatter(lambda value, _: _compact(value))
@@ -122,9 +127,9 @@ def _compact(value: float) -> str:
     """A tick's label, short enough for its margin.
 
     >>> [_compact(value) for value in (0.25, 9500, 12500, 3e6)]
-    ['0.25', '9500', '12.5k', '3M']
+    ['0.25', '9.5k', '12.5k', '3M']
     """
-    for least, unit, suffix in ((1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e4, 1e3, "k")):
-        if abs(value) >= least:
+    for unit, suffix in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if abs(value) >= unit:
             return f"{value / unit:g}{suffix}"
     return f"{value:g}"

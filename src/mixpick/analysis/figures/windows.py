@@ -10,19 +10,23 @@ from mixpick.analysis.results import REAL, Unavailable
 from mixpick.analysis.samples import Sources
 
 _WINDOWS_IN_GALLERY = 4
+_POINTS_IN_GALLERY = 320  # With more, short periods run together into a block.
 
 
 def gallery(sources: Sources) -> Plate:
     plate = Plate(
         "gallery",
         "What the sources look like",
-        "Windows drawn at random from each source, each scaled to its own range.",
+        f"Windows drawn at random from each source, cut to at most {_POINTS_IN_GALLERY} points "
+        "and scaled to their own range.",
         panels=len(sources.names),
         size=(NARROW, 1.9),
     )
     for source in sources.names:
         axes = plate.panel(source, f"Windows of {source}.", Margins(0.12, 0.12, 0.3, 0.1))
-        windows = sources.sample(source, _WINDOWS_IN_GALLERY).astype(np.float64)
+        windows = sources.sample(source, _WINDOWS_IN_GALLERY)[:, :_POINTS_IN_GALLERY].astype(
+            np.float64
+        )
         for row, window in enumerate(windows):
             low, high = np.fmin.reduce(window), np.fmax.reduce(window)
             scaled = (window - (low + high) / 2) / (high - low or 1)

@@ -4,10 +4,12 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
+from string import ascii_uppercase
 
 from mixpick.analysis.tables.table import Cell, Table
 
 _ROWS_ON_A_PAGE = 44
+_NUMBERED = re.compile(r"^Table (\d+)\. ")
 _MARKDOWN = str.maketrans(
     {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\n": " "} | {mark: "\\" + mark for mark in "\\`*_|~$"}
 )
@@ -89,7 +91,7 @@ def latex_text(text: str) -> str:
 def to_latex(table: Table) -> str:
     """A float, or a `longtable` past one page. It needs booktabs, graphicx and longtable."""
     layout = "".join("r" if numeric else "l" for numeric in table.numeric)
-    title = re.sub(r"^Table \d+\. ", "", table.title)  # LaTeX gives its own number.
+    title = _NUMBERED.sub("", table.title)  # LaTeX gives its own number.
     caption = latex_text(" ".join([f"{title}.", table.caption, *table.notes]))
     caption = rf"\caption{{{caption}}}\label{{tab:{table.name}}}"
     head = [r"\toprule", *_latex_head(table), r"\midrule"]
@@ -138,13 +140,15 @@ def _latex_cell(cell: Cell) -> str:
 
 
 def latex_document(tables: Iterable[Table]) -> str:
-    """A document that shows the tables from their files beside it, one to a page."""
+    """A document that shows the tables from their files beside it, under the paper's numbers."""
     lines = [
         r"\documentclass{article}",
         r"\usepackage[margin=2cm]{geometry}",
         r"\usepackage{booktabs,graphicx,longtable}",
         r"\begin{document}",
-        *(rf"\input{{{table.name}}}\clearpage" for table in tables),
-        r"\end{document}",
     ]
-    return "\n".join(lines) + "\n"
+    letters = iter(ascii_uppercase)
+    for table in tables:
+        number = found[1] if (found := _NUMBERED.match(table.title)) else next(letters)
+        lines.append(rf"\renewcommand{{\thetable}}{{{number}}}\input{{{table.name}}}\clearpage")
+    return "\n".join([*lines, r"\end{document}"]) + "\n"

@@ -9,6 +9,7 @@ from mixpick.analysis.tables.table import Cell, Row, Table, count, number
 from mixpick.analysis.wording import listed
 
 _NOT_RELEASED = "it describes training, and per-task results hold no record of that"
+_SHOWN_ELSEWHERE = ("benchmark", "training.steps", "training.batch")
 _LABELS = {
     "parameters": "Parameters",
     "steps": "Training steps",
@@ -105,7 +106,7 @@ def training(results: Results) -> Iterator[Table]:
     values: dict[str, dict[str, dict[str, None]]] = defaultdict(lambda: defaultdict(dict))
     for run in results.runs:
         for key, value in run.budget.items():
-            if not key.startswith("benchmark"):
+            if key not in _SHOWN_ELSEWHERE:
                 values[key][run.model][_setting(value)] = None
     # Keys that only one model has join their own group, such as `network`.
     groups = list(dict.fromkeys(key.split(".")[0] for key in values))

@@ -18,7 +18,7 @@ Changes = Mapping[str, Mapping[str, Any]]
 
 MAX_INDEX = 10**18
 MAX_THREADS = 1024
-_POINTS_PER_TASK = 2**19
+_POINTS_PER_CALL = 2**19  # Enough work for a kernel to dwarf the Python that calls it.
 
 
 def generate(
@@ -98,7 +98,7 @@ class Sampler:
 
         kernels = {family: load_kernel(family) for family in self.shares}
         # Several tasks a thread even out the load, and short ones let Ctrl-C through.
-        step = _POINTS_PER_TASK // self.length
+        step = _POINTS_PER_CALL * len(kernels) // self.length
         if threads > 1:
             step = min(step, count // (4 * threads) + 1)
 

@@ -11,6 +11,7 @@ include: "workflow/rules/real.smk"
 include: "workflow/rules/corpora.smk"
 include: "workflow/rules/train.smk"
 include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/crosscheck.smk"
 include: "workflow/rules/analysis.smk"
 
 
@@ -50,6 +51,12 @@ rule tables:
     """The paper's tables, from this study's scores."""
     input:
         rules.make_tables.output,
+
+
+rule crosscheck:
+    """Chosen runs, scored again by the upstream libraries."""
+    input:
+        run_files("crosscheck.csv", study.crosschecked_runs),
 
 
 rule published:

@@ -8,3 +8,13 @@ retries: 2
 keep-going: true  # One failed run must not stop the others.
 rerun-incomplete: true
 latency-wait: 60  # Outputs can reach the submit host's file system late.
+
+# A shard takes seconds, and so do most data sets of a local pool: eight share a job.
+groups:
+  - generate_shard=shards
+  - sample_dataset=datasets
+group-components:
+  - shards=8
+  - datasets=8
+set-threads:
+  generate_shard: 1

@@ -152,6 +152,19 @@ def cost(study: str) -> None:
     click.echo(summary(load_study([study])))
 
 
+@main.command()
+@click.argument("study", default="quick")
+def status(study: str) -> None:
+    """Show which of a study's runs are done, running or failed.
+
+    STUDY is quick, paper, released, or a study file. Run this where its results folder is.
+    """
+    from mixpick.study.loading import load_study
+    from mixpick.study.status import summary
+
+    click.echo(summary(load_study([study])))
+
+
 def _pairs(texts: Sequence[str]) -> dict[str, Any]:
     """KEY=VALUE texts as a mapping, with numbers as numbers."""
     pairs: dict[str, Any] = {}

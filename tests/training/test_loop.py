@@ -19,16 +19,18 @@ CPU = torch.device("cpu")
 
 @pytest.mark.parametrize("model", MODELS)
 def test_a_model_learns_a_wave_and_records_its_run(model, tiny, waves, tmp_path):
-    train(model, tiny(model, steps=300), waves, 42, tmp_path, device="cpu")
+    settings = tiny(model, steps=600)
+    if model == "chronos":  # T5 is slow to learn which of many tokens is the newest.
+        settings["network"] |= {"context": 3, "horizon": 4}
+    train(model, settings, waves, 42, tmp_path, device="cpu")
     wave = (3 + np.sin(np.arange(72) * np.pi / 4 + 1)).astype(np.float32)
     paths = load_forecaster(tmp_path / "model").sample([wave[:64]], 8, seed=0)
-    assert (
-        np.abs(np.median(paths[0], axis=0) - wave[64:]).mean() < 0.25
-    )  # A constant is off by 0.64.
+    error = np.abs(np.median(paths[0], axis=0) - wave[64:]).mean()
+    assert error < 0.25  # The best constant is off by 0.64.
 
     record = json.loads((tmp_path / "training.json").read_text())
-    assert (record["windows_seen"], record["corpus"], record["skipped_steps"]) == (4800, "waves", 0)
-    assert record["loss"]["step"][-1] == 300
+    assert (record["windows_seen"], record["corpus"], record["skipped_steps"]) == (9600, "waves", 0)
+    assert record["loss"]["step"][-1] == 600
     assert not list(tmp_path.glob("resume-*"))
 
 

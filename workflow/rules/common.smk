@@ -42,8 +42,8 @@ wildcard_constraints:
     shard=r"\d{5}",
 
 
-def run_files(name):
-    return [f"{RUN.format(**run._asdict())}/{name}" for run in study.runs]
+def run_files(name, runs=study.runs):
+    return [f"{RESULTS}/runs/{run.path}/{name}" for run in runs]
 
 
 def manifests():
@@ -97,6 +97,12 @@ def model_needs(estimate):
         ),
         "device": study.device,
     }
+
+
+def retries_for(estimate):
+    """Where jobs are retried at all, work longer than the time limit gets the further jobs it needs."""
+    usual = workflow.execution_settings.retries
+    return usual and usual + costs.further_jobs(study, estimate)
 
 
 def evaluation_needs():

@@ -11,6 +11,7 @@ rule train_model:
         record=f"{RUN}/training.json",
     log:
         f"{RESULTS}/logs/train/{{model}}/{{corpus}}/seed{{seed}}.log",
+    retries: retries_for(costs.training)
     conda:
         ENVIRONMENT
     threads: model_threads

@@ -3,6 +3,7 @@
 They come from counting arithmetic at an assumed speed, so expect them within a factor of two.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from mixpick.study.schema import Study
@@ -59,10 +60,10 @@ def evaluation(study: Study, model: str) -> Cost:
     return Cost(_minutes(study, flops), _model_mb(study, model) + _PROCESS_MB)
 
 
-def jobs_for_longest_run(study: Study) -> int:
-    """How many jobs the longest run may need within the site's time limit."""
-    longest = max(training(study, model).minutes_to_request for model in study.model_names)
-    return int(-(-longest // study.cluster.max_minutes))
+def further_jobs(study: Study, estimate: Callable[[Study, str], Cost]) -> int:
+    """How many jobs beyond its first the slowest model may need, within the site's time limit."""
+    longest = max(estimate(study, model).minutes_to_request for model in study.model_names)
+    return 2 * int(longest // study.cluster.max_minutes)
 
 
 def summary(study: Study) -> str:

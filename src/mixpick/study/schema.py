@@ -9,6 +9,7 @@ from pydantic import AfterValidator, Field, NonNegativeFloat, model_validator
 from mixpick.analysis.settings import AnalysisSettings
 from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.corpus.real.settings import RealSettings
+from mixpick.crosscheck.settings import CrosscheckSettings
 from mixpick.errors import MixpickError, unknown
 from mixpick.generators.registry import GENERATORS
 from mixpick.generators.settings import GeneratorSettings
@@ -42,6 +43,11 @@ class Run(NamedTuple):
     model: str
     corpus: str
     seed: int
+
+    @property
+    def path(self) -> str:
+        """The run's name, and its folder under `runs/`."""
+        return f"{self.model}/{self.corpus}/seed{self.seed}"
 
 
 class Models(Settings):
@@ -85,6 +91,7 @@ class Study(Settings):
     models: Models
     benchmark: BenchmarkSettings = Field(default_factory=BenchmarkSettings)
     analysis: AnalysisSettings = Field(default_factory=AnalysisSettings)
+    crosscheck: CrosscheckSettings = Field(default_factory=CrosscheckSettings)
     cluster: ClusterSettings = Field(default_factory=ClusterSettings)
 
     @model_validator(mode="after")
@@ -103,6 +110,9 @@ class Study(Settings):
                         f"models.{model}.{key} is {points}, "
                         f"which is longer than the window (length: {self.length})"
                     )
+        for path in self.crosscheck.runs or ():
+            if path not in (paths := [run.path for run in self.runs]):
+                raise MixpickError(f"crosscheck.runs: {unknown('run', path, paths)}")
         if self.shard_count() > MOST_SHARDS:
             raise MixpickError(f"shard_windows: a source may have at most {MOST_SHARDS:,} shards")
         return self
@@ -136,6 +146,12 @@ class Study(Settings):
             for seed in (self.generator_seeds if corpus in GENERATORS else self.seeds)
         ]
 
+    @property
+    def crosschecked_runs(self) -> list[Run]:
+        if self.crosscheck.runs:
+            return [run for run in self.runs if run.path in self.crosscheck.runs]
+        return list({run.model: run for run in self.runs}.values())
+
     def counts(self, corpus: str) -> dict[str, int]:
         """How many windows of each source a corpus holds."""
         counts = apportion(self.shares[corpus], self.windows)
@@ -162,7 +178,7 @@ class Study(Settings):
     def description(self) -> dict[str, Any]:
         """What `study.json` holds: all that shapes the results, and nothing of the site."""
         settings = self.model_dump(
-            mode="json", exclude={"cluster", "device", "threads", "analysis"}
+            mode="json", exclude={"cluster", "device", "threads", "analysis", "crosscheck"}
         )
         return {
             "format": FORMAT_VERSION,

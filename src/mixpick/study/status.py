@@ -1,0 +1,42 @@
+"""Which of a study's runs are done, running or failed, read from their outputs and logs."""
+
+import re
+import time
+from collections import Counter
+from pathlib import Path
+
+from mixpick.study.loading import results_folder
+from mixpick.study.schema import Run, Study
+
+# A living job logs its progress far more often than this, once it has compiled.
+_SILENT_MINUTES = 30
+_RECORD = re.compile(r"^\d{4}-\S+ \S+ ([A-Z]+) (.*)$", re.MULTILINE)
+
+
+def state_of(results: Path, run: Run) -> tuple[str, str]:
+    """`done`, `waiting`, `running` or `failed`, and a few words more."""
+    folder = results / "runs" / run.path
+    if (folder / "all_results.csv").exists():
+        return "done", ""
+    trained = (folder / "training.json").exists()
+    stage = "evaluate" if trained else "train"
+    log = results / "logs" / stage / f"{run.path}.log"
+    records = _RECORD.findall(log.read_text(encoding="utf-8")) if log.exists() else []
+    if not records or records[-1][1].startswith("finished in"):
+        return "waiting", f"to {stage}"
+    level, message = records[-1]
+    if level == "ERROR":
+        return "failed", f"{message} ({log})"
+    silence = (time.time() - log.stat().st_mtime) / 60
+    if silence > _SILENT_MINUTES:
+        return "failed", f"silent for {silence:.0f} minutes, so probably killed ({log})"
+    return "running", message
+
+
+def summary(study: Study) -> str:
+    states = {run.path: state_of(results_folder(study), run) for run in study.runs}
+    width = max(map(len, states))
+    lines = [f"{run:{width}}  {state:8} {more}".rstrip() for run, (state, more) in states.items()]
+    totals = Counter(state for state, _ in states.values())
+    counts = (f"{totals[state]} {state}" for state in ("done", "running", "failed", "waiting"))
+    return "\n".join([*lines, f"{study.name}: {', '.join(counts)}"])

@@ -1,0 +1,120 @@
+import pytest
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mixpick.errors import MixpickError
+from mixpick.study import costs
+from mixpick.study.loading import load_study
+from mixpick.weights import apportion
+
+
+def test_the_papers_study_has_table_16s_corpora_and_52_runs():
+    paper = load_study(["paper"])
+    assert (len(paper.corpus_names), len(paper.runs), paper.length) == (16, 52, 1024)
+    for corpus, real in {
+        "real": 10**6,
+        "real75": 750_000,
+        "real50": 500_000,
+        "real25": 250_000,
+    }.items():
+        assert paper.counts(corpus)["real"] == real
+    assert sorted(paper.counts("mixed11").values()) == [90_909] * 10 + [90_910]
+    assert {run.seed for run in paper.runs if run.corpus == "ets"} == {42}
+    assert {run.seed for run in paper.runs if run.corpus == "real"} == {42, 43, 44}
+    assert {paper.model(name).training.steps for name in paper.model_names} == {50_000}
+
+
+def test_released_differs_from_paper_only_where_the_release_does():
+    paper, released = load_study(["paper"]), load_study(["released"])
+    assert released.models.chronos == paper.models.chronos
+    assert (released.models.moirai.training.decay, released.runs) == ("cosine", paper.runs)
+    assert released.generators.family("arima") != paper.generators.family("arima")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ("windws: 5", "unknown key 'windws'; the nearest valid one is 'windows'"),
+        ("models: {moria: {}}", "models: unknown model 'moria'; the nearest valid one is 'moirai'"),
+        ("generators: {garhc: {}}", "'garhc'; the nearest valid one is 'garch'"),
+        (
+            "corpora: {a: {Kernelsynt: 1}}",
+            "corpora.a: .*'Kernelsynt'; the nearest .* 'kernelsynth'",
+        ),
+        ("train_on: [mixed1]", "train_on: unknown corpus 'mixed1'; the nearest .* 'mixed11'"),
+        ("train_models: [chrono]", "train_models: unknown model 'chrono'"),
+        ("corpora: {a: {ets: -1}}", "corpora.a.ets: .* greater than or equal to 0, got -1"),
+        ("corpora: {a: {ets: .nan}}", "corpora.a.ets: .*finite"),
+        ("corpora: {a: {ets: 0}}", "corpora.a: at least one weight must be positive"),
+        ("corpora: {a: {a: 1}}", r"corpora.a: contains itself \(a > a\)"),
+        ("corpora: {mixed11: {real50: 1}}", "contains itself .*real50"),
+        ("corpora: {ets: {tsi: 1}}", "corpora.ets: a source has this name"),
+        ("corpora: {../up: {tsi: 1}}", r"corpora.\.\./up"),
+        (
+            "models: {chronos: {network: {context: 300}}}",
+            "chronos.network.context is 300, which is longer",
+        ),
+        (
+            "models: {moirai: {forecast: {context: 300}}}",
+            "moirai.forecast.context is 300, which is longer",
+        ),
+        (
+            "models: {moirai: {forecast: {patch_size: 64}}}",
+            "patch_size is 64, which is never trained",
+        ),
+        (
+            "models: {moirai: {network: {width: 100}}}",
+            "models.moirai.network.width: .*multiple of 64",
+        ),
+        ("seeds: [1, 1]", "seeds: .* lists a value twice"),
+        ("crosscheck: {runs: [moirai/ets/seed43]}", "nearest valid one is 'moirai/ets/seed42'"),
+        ("extends: papr", "extends: unknown study 'papr'; the nearest valid one is 'paper'"),
+    ],
+)
+def test_a_mistake_is_named(changes, message):
+    with pytest.raises(MixpickError, match=message):
+        load_study(["quick"], {"extends": "paper", **yaml.safe_load(changes)})
+
+
+def test_a_file_extends_another_and_gives_mixtures_whole(tmp_path):
+    (tmp_path / "base.yaml").write_text(
+        "name: base\nextends: quick\nmodels: {moirai: {training: {learning_rate: 1e-3}}}"
+    )
+    (tmp_path / "my.yaml").write_text("name: my\nextends: base.yaml\ncorpora: {mixed11: {ets: 1}}")
+    study, quick = load_study([tmp_path / "my.yaml"]), load_study()
+    assert study.models.moirai.training.learning_rate == 0.001
+    assert study.models.moirai.training.steps == quick.models.moirai.training.steps
+    assert study.counts("real50") == {"ets": quick.windows // 2, "real": quick.windows // 2}
+
+    (tmp_path / "base.yaml").write_text("name: base\nextends: my.yaml")
+    with pytest.raises(MixpickError, match="extends itself"):
+        load_study([tmp_path / "my.yaml"])
+
+
+def test_nesting_past_the_limit_is_refused():
+    chain = {f"c{n}": {f"c{n - 1}" if n else "ets": 1, "tsi": 1} for n in range(2000)}
+    with pytest.raises(MixpickError, match="nest at most 32 deep"):
+        load_study([], {"corpora": chain})
+
+
+@given(st.lists(st.floats(0.001, 1000), min_size=1, max_size=12), st.integers(0, 10**8))
+def test_counts_are_exact_fair_and_blind_to_key_order(weights, total):
+    named = {f"s{index}": weight for index, weight in enumerate(weights)}
+    counts = apportion(named, total)
+    assert sum(counts.values()) == total
+    assert all(abs(counts[name] - total * named[name] / sum(weights)) < 1 + 1e-6 for name in named)
+    assert apportion(dict(reversed(named.items())), total) == counts
+
+
+def test_estimates_agree_with_the_models_sizes_and_follow_the_study():
+    paper = load_study(["paper"])
+    assert paper.models.chronos.parameters() == pytest.approx(20_456_192, rel=0.01)
+    assert paper.models.moirai.parameters() == pytest.approx(13_827_528, rel=0.01)
+    assert "49.2 in shards" in costs.summary(paper)  # 12 sources of 1M x 1024 x 4 bytes.
+    assert costs.further_jobs(paper, costs.training) == 0
+    short_jobs = load_study(["paper"], {"cluster": {"max_minutes": 30}})
+    assert (
+        30 * costs.further_jobs(short_jobs, costs.training)
+        > costs.training(paper, "chronos").minutes
+    )

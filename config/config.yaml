@@ -16,21 +16,21 @@ models:
     network:
       width: 32
       depth: 1
-      heads: 2
-      head_width: 16
+      heads: 4
+      head_width: 8
       feed_forward: 64
       vocabulary: 128
       value_limit: 3
-      context: 48
-      horizon: 16
+      context: 24
+      horizon: 8
     training:
-      steps: 1000
+      steps: 1400
       batch: 32
-      learning_rate: 0.005
+      learning_rate: 0.01
       warmup_steps: 50
       dropout: 0
       initial_scale: 1
-      min_past: 16
+      min_past: 8
   moirai:
     network: {width: 64, depth: 2, patch_sizes: [24]}
     training:

@@ -52,6 +52,25 @@ def test_loss_and_gradients_match_however_the_step_is_split(
 
 
 @torch.no_grad()
+def test_dropout_acts_wherever_upstreams_does(small_trainee, windows, tmp_path, monkeypatch):
+    """Both draw the same masks only if they drop the same tensors in the same order."""
+    trainee = small_trainee("chronos", dropout=0.3)
+    trainee.save(tmp_path)
+    upstream = chronos.ChronosPipeline.from_pretrained(tmp_path).model.model.train()
+    upstream.set_attn_implementation("eager")
+    for stack in (upstream.encoder, upstream.decoder):
+        stack.set_attn_implementation("eager")
+    monkeypatch.setattr("mixpick.models.chronos.network.dropout", torch.nn.functional.dropout)
+    (part,) = trainee.cut(windows, np.random.default_rng(0), 2**40)
+    torch.manual_seed(0)
+    ours = trainee.loss(part)
+    torch.manual_seed(0)
+    labels = part.labels.where(part.labels != 0, -100)
+    theirs = upstream(input_ids=part.context, attention_mask=part.context != 0, labels=labels)
+    assert ours.item() == pytest.approx(theirs.loss.item(), rel=1e-5)
+
+
+@torch.no_grad()
 def test_cached_next_token_logits_match(saved, pipeline, contexts):
     ids, mask, _ = pipeline.tokenizer.context_input_transform(
         torch.tensor(newest_points(contexts, 160))

@@ -153,8 +153,9 @@ class T5(nn.Module):
 
     def forward(self, context: Tensor, labels: Tensor, rate: float = 0.0) -> Tensor:
         """The logits of each label given those before it: (rows, labels, vocabulary)."""
+        memories = self.memories(context, rate)
         bias = self.decoder.position_bias(labels.shape[1])[None]
         x = self.embed(functional.pad(labels[:, :-1], (1, 0), value=MISSING), rate)
-        for layer, memory in zip(self.decoder.layers, self.memories(context, rate), strict=True):
+        for layer, memory in zip(self.decoder.layers, memories, strict=True):
             x = layer(x, lambda q, k, v: attend(q, k, v, bias, rate), rate, memory)
         return self.logits(x, rate)

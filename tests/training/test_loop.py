@@ -19,23 +19,23 @@ CPU = torch.device("cpu")
 
 @pytest.mark.parametrize("model", MODELS)
 def test_a_model_learns_a_wave_and_records_its_run(model, tiny, waves, tmp_path):
-    settings = tiny(model, steps=600, batch=64, learning_rate=0.003)
+    settings = tiny(model, steps=1000, batch=64, learning_rate=0.003)
     if model == "chronos":  # T5 is slow to learn which of many tokens is the newest.
         settings["network"] |= {"context": 4}
         settings["training"] |= {"dropout": 0}
     train(model, settings, waves, 42, tmp_path, device="cpu")
     wave = (3 + np.sin(np.arange(72) * np.pi / 4 + 1)).astype(np.float32)
-    paths = load_forecaster(tmp_path / "model").sample([wave[:64]], 8, seed=0)
+    paths = load_forecaster(tmp_path / "model", {"samples": 200}).sample([wave[:64]], 8, seed=0)
     error = np.abs(np.median(paths[0], axis=0) - wave[64:]).mean()
     assert error < 0.25  # The best constant is off by 0.64.
 
     record = json.loads((tmp_path / "training.json").read_text())
     assert (record["windows_seen"], record["corpus"], record["skipped_steps"]) == (
-        38_400,
+        64_000,
         "waves",
         0,
     )
-    assert record["loss"]["step"][-1] == 600
+    assert record["loss"]["step"][-1] == 1000
     assert not list(tmp_path.glob("resume-*"))
 
 

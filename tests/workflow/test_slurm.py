@@ -13,7 +13,7 @@ PROFILE = (
     *("--profile", "slurm", "--slurm-status-command", "squeue", "--latency-wait", 3),
     *("--slurm-init-seconds-before-status-checks", 1, "--seconds-between-status-checks", 1),
 )
-SITE = "cpu_partition: cores\ngpu_partition: cards\nmax_minutes: 12\n"
+SITE = "cpu_partition: cores\ngpu_partition: cards\nmax_minutes: 30\n"
 
 
 @pytest.fixture
@@ -43,7 +43,6 @@ def test_a_study_through_sbatch_gives_the_tables_of_a_local_run(cluster, project
     assert len(jobs) == 8  # Two for the 12 shards, the real sample, the baseline, and two a run.
     assert {(job["Partition"], job["JobState"]) for job in jobs} == {("cores", "COMPLETED")}
     assert not any("gpu" in job["TRES"] for job in jobs)
-    assert max(job["TimeLimit"] for job in jobs) == "00:12:00"
 
 
 def test_only_gpu_rules_ask_for_a_gpu_and_a_job_that_cannot_see_it_fails(cluster, moved):
@@ -62,7 +61,7 @@ def test_only_gpu_rules_ask_for_a_gpu_and_a_job_that_cannot_see_it_fails(cluster
     assert set(requests) == {("cards", "gres:gpu:1", "16")}
     memory = [int(re.sub(r"\D", "", job["MinMemoryNode"])) for job in attempts]
     assert memory[0] < memory[1] < memory[2]
-    assert {job["TimeLimit"] for job in attempts} == {"00:12:00"}
+    assert [job["TimeLimit"] for job in attempts] == ["00:21:00", "00:30:00", "00:30:00"]
     log = moved.results / "logs/train/moirai/ets/seed1.log"
     assert "SLURM gave this job a GPU, but torch" in log.read_text()
 

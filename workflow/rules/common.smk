@@ -28,6 +28,10 @@ os.environ["MIXPICK_PACKAGE"] = str(PACKAGE)  # For the environments' post-deplo
 onstart:
     claim_results(study, STUDY_FILES)
     logger.info(f"Study {study.name}: {len(study.runs)} runs, results in {RESULTS}")
+    # Work longer than the time limit goes on in retries. Only now is it known whether there are any.
+    for name, estimate in {"train_model": costs.training, "evaluate_model": costs.evaluation}.items():
+        if workflow.get_rule(name).restart_times:
+            workflow.get_rule(name).restart_times += costs.further_jobs(study, estimate)
 
 
 def one_of(names):
@@ -97,12 +101,6 @@ def model_needs(estimate):
         ),
         "device": study.device,
     }
-
-
-def retries_for(estimate):
-    """Where jobs are retried at all, work longer than the time limit gets the further jobs it needs."""
-    usual = workflow.execution_settings.retries
-    return usual and usual + costs.further_jobs(study, estimate)
 
 
 def evaluation_needs():

@@ -100,7 +100,6 @@ rule evaluate_model:
         details=f"{RUN}/evaluation.json",
     log:
         f"{RESULTS}/logs/evaluate/{{model}}/{{corpus}}/seed{{seed}}.log",
-    retries: retries_for(costs.evaluation)
     conda:
         ENVIRONMENT
     threads: model_threads

@@ -11,7 +11,6 @@ rule train_model:
         record=f"{RUN}/training.json",
     log:
         f"{RESULTS}/logs/train/{{model}}/{{corpus}}/seed{{seed}}.log",
-    retries: retries_for(costs.training)
     conda:
         ENVIRONMENT
     threads: model_threads

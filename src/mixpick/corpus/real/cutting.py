@@ -9,7 +9,7 @@ from mixpick.corpus.real.store import Records, record_type
 from mixpick.corpus.saved import SavedFile
 
 _SHORTEST_SHARE = 1 / 8  # The paper's 128 points of 1024.
-_TRIES_PER_WINDOW = 20
+_ROUNDS, _TRIES_PER_ROUND = 10, 2  # The authors' 20 tries for each missing window.
 _BLOCK_ROWS = 256
 
 
@@ -48,15 +48,17 @@ class Cutter:
         for windows, records in self._read(taken, ranks[ranks < chance]):
             missing -= len(records)
             yield windows, records
-        if missing <= 0:
-            return
-        others = self._any_positions(_TRIES_PER_WINDOW * missing + len(taken))
-        others = others[~np.isin(others, taken)]
-        for windows, records in self._read(others, 1 + self._random.random(len(others))):
-            yield windows[:missing], records[:missing]
-            missing -= len(records)
+        tried, tries = taken, _TRIES_PER_ROUND * missing
+        for _ in range(_ROUNDS):
             if missing <= 0:
                 return
+            others = self._other_positions(tries, tried)
+            tried = np.concatenate([tried, others])
+            for windows, records in self._read(others, 1 + self._random.random(len(others))):
+                yield windows[:missing], records[:missing]
+                missing -= len(records)
+                if missing <= 0:
+                    return
 
     def _disjoint_positions(self, per_series: int) -> np.ndarray:
         """The points that a series does not need go at random between its windows."""
@@ -68,12 +70,12 @@ class Cutter:
         skipped = np.sort(np.where(used, slack, lengths), axis=1)
         return (self._starts[:-1, None] + skipped + slots * self._length)[used]
 
-    def _any_positions(self, tries: int) -> np.ndarray:
-        """Different positions in random order."""
+    def _other_positions(self, count: int, tried: np.ndarray) -> np.ndarray:
+        """At most `count` different positions that were not tried, in random order."""
         total = int(self._starts[-1])
-        if total <= 2 * tries:
-            return self._random.permutation(total)[:tries]
-        return self._random.permutation(np.unique(self._random.integers(total, size=tries)))
+        few = total <= 2 * (count + len(tried))
+        drawn = np.arange(total) if few else self._random.integers(total, size=count)
+        return self._random.permutation(np.setdiff1d(drawn, tried))[:count]
 
     def _read(
         self, positions: np.ndarray, ranks: np.ndarray

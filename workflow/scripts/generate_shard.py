@@ -1,5 +1,4 @@
 from mixpick.corpus.synthetic import write_generated
-
 from mixpick.logs import log_to
 
 with log_to(snakemake.log[0]):

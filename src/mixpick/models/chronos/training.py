@@ -56,7 +56,7 @@ class ChronosTrainee:
         context, labels = encode(past, scale, net), encode(future, scale, net)
         lengths = spans(context)
         order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths > 1)]
-        weight = torch.tensor(1 / max(1, np.count_nonzero(labels[order] != MISSING)))
+        weight = torch.tensor(1 / max(1, int((labels[order] != MISSING).sum())))
         parts = []
         while len(order):
             tokens = int(lengths[order[0]])

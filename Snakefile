@@ -15,6 +15,11 @@ include: "workflow/rules/crosscheck.smk"
 include: "workflow/rules/analysis.smk"
 
 
+if study.search:
+
+    include: "workflow/rules/search.smk"
+
+
 rule all:
     """The report, and all that it rests on."""
     default_target: True
@@ -45,6 +50,7 @@ rule evaluate:
     """Every run's scores."""
     input:
         run_files("all_results.csv"),
+        rules.evaluate_baseline.output,
 
 
 rule tables:

@@ -6,7 +6,7 @@ python3 bootstrap.py python tools/write_configuration_reference.py
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import get_args
+from typing import get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
@@ -42,7 +42,9 @@ def tables(group: type[Settings], path: tuple[str, ...] = ()) -> Iterator[str]:
         yield "\n".join([f"### {title}", "", "| Key | Default | Meaning |", "|---|---|---|", *rows])
     for key, field in fields.items():
         if (inner := group_of(field)) and key not in DOCUMENTED_ELSEWHERE:
-            yield from tables(inner, (*path, key))
+            yield from tables(
+                inner, (*path, key, *["<name>"] * (get_origin(field.annotation) is dict))
+            )
 
 
 def page() -> str:

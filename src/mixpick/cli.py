@@ -87,9 +87,12 @@ def generate(name: str, count: int, out: Path, **options: Any) -> None:
     "--benchmark",
     type=click.Path(exists=True, path_type=Path),
     required=True,
-    help="A GIFT-Eval folder, whole or in part.",
+    help="A GIFT-Eval folder, whole or in part, or a file of your own series.",
 )
 @click.option("--out", type=_FILE, required=True, help="The CSV file, in the leaderboard's format.")
+@click.option(
+    "--horizon", type=click.IntRange(1), help="Steps to forecast, for a file of your own."
+)
 @click.option("--task", "tasks", multiple=True, help="Only this task or data set. Repeatable.")
 @click.option("--domain", "domains", multiple=True, help="Only this domain. Repeatable.")
 @click.option("--term", "terms", multiple=True, help="Only short, medium or long. Repeatable.")

@@ -4,13 +4,16 @@ import ast
 import hashlib
 import json
 from functools import cache
+from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
+
+from mixpick.plugins import file_in, home_of, parse_source
 
 PACKAGE = Path(__file__).parent
 # These carry work out but shape no result, so editing them must not cost a rerun.
 _PLUMBING = frozenset(
-    f"mixpick.{name}" for name in ("errors", "files", "fingerprints", "logs", "settings")
+    f"mixpick.{name}" for name in ("errors", "files", "fingerprints", "logs", "plugins", "settings")
 )
 _DATA_SUFFIXES = frozenset({".csv", ".css", ".jinja", ".mplstyle"})
 
@@ -24,6 +27,7 @@ def digest(*values: Any) -> str:
 def code_version(*modules: str) -> str:
     """A digest of `modules` and of all that they import from mixpick, without running any.
 
+    A user's module is followed into its own package, and into the working directory.
     Comments, docstrings and formatting do not count. A table or template beside a module counts
     if the module holds its file name as a string. Modules that are loaded by name, such as the
     generators and the models, are not followed: name the ones that matter.
@@ -37,33 +41,36 @@ def code_version(*modules: str) -> str:
     return digest(versions)
 
 
-def _source_file(module: str) -> Path | None:
-    stem = PACKAGE.joinpath(*module.split(".")[1:])
-    candidates = (stem / "__init__.py", stem.with_suffix(".py"))
-    return next((path for path in candidates if path.is_file()), None)
-
-
 @cache
 def _inspect(module: str) -> tuple[str, frozenset[str]]:
-    """A module's own digest, and the mixpick modules that it imports."""
-    path = _source_file(module)
+    """A module's own digest, and those of its imports that are followed."""
+    top = module.partition(".")[0]
+    home = PACKAGE.parent if top == "mixpick" else home_of(module)
+    path = file_in(home, module)
     if path is None:
         raise ModuleNotFoundError(f"No module named {module!r}")
-    tree = _WithoutDocstrings().visit(ast.parse(path.read_bytes()))
+    package = module if path.name == "__init__.py" else module.rpartition(".")[0]
+    tree = _WithoutDocstrings().visit(parse_source(path))
     imported: set[str] = set()
     data = {}
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             imported.update(alias.name for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.module:
-            imported.add(node.module)
-            imported.update(f"{node.module}.{alias.name}" for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and (package or not node.level):
+            parent = resolve_name("." * node.level + (node.module or ""), package)
+            imported.update([parent, *(f"{parent}.{alias.name}" for alias in node.names)])
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             suffix = node.value[node.value.rfind(".") :]
             if suffix in _DATA_SUFFIXES and (file := path.parent / node.value).is_file():
-                data[node.value] = file.read_text(encoding="utf-8")
-    ours = (name for name in imported if name.startswith("mixpick.") and _source_file(name))
-    return digest(ast.unparse(tree), data), frozenset(ours)
+                data[node.value] = hashlib.sha256(file.read_bytes()).hexdigest()
+
+    def is_followed(name: str) -> bool:
+        if name.partition(".")[0] == "mixpick":
+            return name != "mixpick" and bool(file_in(PACKAGE.parent, name))
+        own = name.partition(".")[0] == top or (top != "mixpick" and home == Path.cwd())
+        return own and bool(file_in(home, name))
+
+    return digest(ast.unparse(tree), data), frozenset(filter(is_followed, imported))
 
 
 class _WithoutDocstrings(ast.NodeTransformer):

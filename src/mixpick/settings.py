@@ -1,11 +1,17 @@
 """The base of every group of settings: frozen, and strict about keys."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from mixpick.errors import MixpickError, unknown
+from mixpick.plugins import require_defined
+
+Reference = Annotated[str, AfterValidator(require_defined)]
+"""A user's function or class, as `module:name`."""
+# Names become paths and wildcards.
+Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=64)]
 
 
 class Settings(BaseModel):

@@ -3,7 +3,6 @@ import re
 import shutil
 import subprocess
 import sys
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -24,7 +23,7 @@ class Project:
 
     @classmethod
     def fresh(cls, folder):
-        for part in ("config", "envs", "profiles", "src", "workflow"):
+        for part in ("config", "envs", "examples", "profiles", "src", "workflow"):
             shutil.copytree(PROJECT / part, folder / part, ignore=shutil.ignore_patterns("*.pyc"))
         for file in (PROJECT / "Snakefile", PROJECT / "slurm", MINIATURE):
             shutil.copy(file, folder, follow_symlinks=False)
@@ -65,16 +64,17 @@ class Project:
 
     def plan(self, *arguments, **options):
         """The jobs that would run, each named as in `train_model moirai ets 42`."""
-        jobs = Counter()
-        for rule, lines in re.findall(
-            r"^ *(?:local)?rule (\w+):\n((?: {4}.*\n)+)",
-            self.run(*arguments, "-n", **options),
-            re.M,
-        ):
+        output = self.run(*arguments, "-n", **options)
+        jobs = set()
+        for rule, lines in re.findall(r"^ *(?:local)?rule (\w+):\n((?: {4}.*\n)+)", output, re.M):
             wildcards = re.findall(r"=([^,\s]+)", "".join(re.findall(r"wildcards: .*", lines)))
-            jobs[" ".join([rule, *wildcards])] += 1
-        assert set(jobs.values()) <= {1}
-        return set(jobs) - {"all"}
+            jobs.add(" ".join([rule, *wildcards]))
+        # A rule with a message shows only in the table of counts.
+        counts = dict(re.findall(r"^(\w+) +(\d+)$", output, re.M))
+        total = int(counts.pop("total", 0))
+        jobs |= counts.keys() - {job.split()[0] for job in jobs}
+        assert len(jobs) == total, output
+        return jobs - {"all"}
 
 
 @pytest.fixture

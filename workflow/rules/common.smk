@@ -7,7 +7,8 @@ import sys
 from mixpick.errors import MixpickError
 from mixpick.fingerprints import PACKAGE, code_version
 from mixpick.generators.registry import GENERATORS
-from mixpick.models.registry import module_of
+from mixpick.models.registry import modules_of
+from mixpick.plugins import module_name
 from mixpick.study import costs
 from mixpick.study.loading import claim_results, load_study, require_own_results, results_folder
 
@@ -22,7 +23,7 @@ except MixpickError as error:
 RESULTS = results_folder(study).as_posix()
 RUN = f"{RESULTS}/runs/{{model}}/{{corpus}}/seed{{seed}}"
 ENVIRONMENT = "../../envs/mixpick.yaml"
-os.environ["MIXPICK_PACKAGE"] = str(PACKAGE)  # For the environments' post-deploy scripts.
+os.environ.update(MIXPICK_PACKAGE=str(PACKAGE))  # For the environments' post-deploy scripts.
 
 
 onstart:
@@ -40,7 +41,9 @@ def one_of(names):
 
 wildcard_constraints:
     generator=one_of(GENERATORS),
-    corpus=one_of(study.shares),
+    own_generator=one_of(study.own_generators),
+    corpus=one_of([*study.shares, *study.learned]),
+    learned=one_of(study.learned),
     model=one_of(study.model_names),
     seed=r"0|[1-9]\d*",
     shard=r"\d{5}",
@@ -59,18 +62,32 @@ def shard_paths(source, count=None):
     return [f"{RESULTS}/shards/{source}/{n:05d}.arrow" for n in range(study.shard_count(count))]
 
 
-def shards_by_source(wildcards):
+def corpus_shards(wildcards):
     counts = study.counts(wildcards.corpus)
-    return {source: shard_paths(source, count) for source, count in counts.items()}
+    return [path for source, count in counts.items() for path in shard_paths(source, count)]
+
+
+def proxy_windows(wildcards):
+    budget = study.search.proxy_settings(study.model(wildcards.model))["training"]
+    return min(study.windows, budget["steps"] * budget["batch"])
+
+
+def proxy_shards(wildcards):
+    count = proxy_windows(wildcards)
+    return [path for source in sorted(study.search.over) for path in shard_paths(source, count)]
 
 
 def training_settings(wildcards):
     """This model's only, and not how it forecasts, so that other edits retrain nothing."""
-    return study.model(wildcards.model).model_dump(mode="json", exclude={"forecast"})
+    return study.model(wildcards.model).model_dump(mode="json", include={"network", "training"})
+
+
+def model_modules(model, part):
+    return modules_of(model, study.model(model).network.plain(), part)
 
 
 def forecast_code(model):
-    return code_version(module_of(model, "forecasting"))
+    return code_version(*model_modules(model, "forecasting"))
 
 
 def model_threads(wildcards):

@@ -1,11 +1,13 @@
 rule build_corpus:
     """List the rows of the shards that make up one corpus."""
     input:
-        unpack(shards_by_source),
+        shards=corpus_shards,
     output:
         manifest=f"{RESULTS}/corpora/{{corpus}}.json",
     log:
         f"{RESULTS}/logs/corpora/{{corpus}}.log",
+    wildcard_constraints:
+        corpus=one_of(study.shares),
     localrule: True
     conda:
         ENVIRONMENT

@@ -20,3 +20,29 @@ rule generate_shard:
         ),
     script:
         "../scripts/generate_shard.py"
+
+
+if study.own_generators:
+
+    rule generate_own_shard:
+        """Draw one shard from a user's own function."""
+        output:
+            shard=f"{RESULTS}/shards/{{own_generator}}/{{shard}}.arrow",
+        log:
+            f"{RESULTS}/logs/generate/{{own_generator}}/{{shard}}.log",
+        conda:
+            ENVIRONMENT
+        resources:
+            **needs(mem_mb=4000, minutes=60),
+        params:
+            generator=lambda wildcards: study.own_generators[wildcards.own_generator].plain(),
+            start=lambda wildcards: study.shard_rows(int(wildcards.shard)).start,
+            windows=lambda wildcards: len(study.shard_rows(int(wildcards.shard))),
+            length=study.length,
+            seed=study.seed,
+            code=lambda wildcards: code_version(
+                "mixpick.corpus.synthetic",
+                module_name(study.own_generators[wildcards.own_generator].function),
+            ),
+        script:
+            "../scripts/generate_own_shard.py"

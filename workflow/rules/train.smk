@@ -4,8 +4,8 @@ rule train_model:
     Its progress is saved beside the outputs but not declared, or a failure would delete it.
     """
     input:
-        unpack(shards_by_source),
-        manifest=rules.build_corpus.output.manifest,
+        shards=corpus_shards,
+        manifest=f"{RESULTS}/corpora/{{corpus}}.json",
     output:
         model=directory(f"{RUN}/model"),
         record=f"{RUN}/training.json",
@@ -21,7 +21,7 @@ rule train_model:
     params:
         settings=training_settings,
         code=lambda wildcards: code_version(
-            "mixpick.training.loop", module_of(wildcards.model, "training")
+            "mixpick.training.loop", *model_modules(wildcards.model, "training")
         ),
     script:
         "../scripts/train_model.py"

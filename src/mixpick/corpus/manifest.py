@@ -20,9 +20,11 @@ def write_manifest(
     """Describe a corpus of the first `counts[source]` windows of each source's shards."""
     parts = []
     lengths = set()
-    for source in sorted(counts):
+    for source in sorted(filter(counts.get, counts)):
         missing = counts[source]
         for shard_path in shards[source]:
+            if not missing:
+                break
             shard = open_shard(shard_path)
             rows = min(missing, len(shard))
             missing -= rows

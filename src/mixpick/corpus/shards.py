@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,14 @@ def write_shard(
     with atomic_path(path) as scratch, pa.ipc.new_file(str(scratch), schema) as writer:
         for block in blocks:
             writer.write_batch(record_batch(block, schema))
+
+
+def by_source(paths: Iterable[PathLike]) -> dict[str, list[PathLike]]:
+    """A study's shards, grouped by their folder, which is named after their source."""
+    groups: dict[str, list[PathLike]] = {}
+    for path in paths:
+        groups.setdefault(Path(path).parent.name, []).append(path)
+    return groups
 
 
 @dataclass(frozen=True)

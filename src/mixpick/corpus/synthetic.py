@@ -11,6 +11,7 @@ from mixpick.corpus.shards import record_batch, shard_schema, write_shard
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, atomic_path
 from mixpick.generators.mixture import Mixture
+from mixpick.generators.own import OwnGenerator, OwnSampler
 from mixpick.generators.sampling import Changes, Sampler, check_stretch, check_threads
 from mixpick.logs import progress
 
@@ -61,6 +62,30 @@ def write_generated(
         _write_npy(path, blocks, (count, sampler.length))
 
 
+def write_own(
+    path: PathLike,
+    name: str,
+    generator: Mapping[str, Any],
+    count: int,
+    *,
+    length: int,
+    seed: int,
+    start: int,
+    code: str,
+) -> None:
+    """Write a shard of a user's own generator."""
+    sampler = OwnSampler(name, OwnGenerator.parse(generator), length, seed)
+    recipe = {
+        "name": name,
+        **generator,
+        "length": length,
+        "seed": seed,
+        "start": start,
+        "code": code,
+    }
+    write_shard(path, _blocks(sampler, start, count, 1, name), length, recipe)
+
+
 def _check_space(path: Path, size: int) -> None:
     disk = shutil.disk_usage(next(folder for folder in path.absolute().parents if folder.exists()))
     if disk.total and size > disk.free:  # Some network file systems report no size at all.
@@ -71,7 +96,7 @@ def _check_space(path: Path, size: int) -> None:
 
 
 def _blocks(
-    sampler: Sampler, start: int, count: int, threads: int, label: str
+    sampler: Sampler | OwnSampler, start: int, count: int, threads: int, label: str
 ) -> Iterator[np.ndarray]:
     step = _POINTS_PER_BLOCK // sampler.length
     with progress(label, count, "windows") as meter:

@@ -9,35 +9,50 @@ from typing import TYPE_CHECKING, Any
 
 from mixpick.errors import MixpickError, unknown
 from mixpick.files import PathLike, read_json
+from mixpick.plugins import module_name
 
 if TYPE_CHECKING:
     from mixpick.models.protocol import Forecaster, Trainee
 
-# The key by which the upstream library's config.json tells each model.
-_CONFIG_KEYS = {"chronos": "chronos_config", "moirai": "distr_output"}
-MODELS = tuple(_CONFIG_KEYS)
+MODELS = ("chronos", "moirai")
+# The key by which config.json tells each kind of model.
+_CONFIG_KEYS = {"chronos": "chronos_config", "moirai": "distr_output", "own": "implementation"}
 
 
-def module_of(model: str, part: str) -> str:
-    """The module with a model's `settings`, `training` or `forecasting`."""
+def _kind(model: str, network: Mapping[str, Any]) -> str:
+    if "implementation" in network:
+        return "own"
     if model not in MODELS:
         raise unknown("model", model, MODELS)
-    return f"mixpick.models.{model}.{part}"
+    return model
 
 
-def _load(model: str, part: str, noun: str) -> Any:
-    return getattr(import_module(module_of(model, part)), f"{model.title()}{noun}")
+def module_of(kind: str, part: str) -> str:
+    """The module with the `settings`, `training` or `forecasting` of a kind of model."""
+    return f"mixpick.models.{kind}.{part}"
+
+
+def modules_of(model: str, network: Mapping[str, Any], part: str) -> list[str]:
+    """All the code behind a model's `training` or `forecasting`, a user's own included."""
+    kind = _kind(model, network)
+    theirs = [module_name(network["implementation"])] if kind == "own" else []
+    return [module_of(kind, part), *theirs]
+
+
+def _load(kind: str, part: str, noun: str) -> Any:
+    return getattr(import_module(module_of(kind, part)), f"{kind.title()}{noun}")
 
 
 def new_trainee(model: str, settings: Mapping[str, Any], seed: int) -> Trainee:
     """A model with random weights, from its `network` and `training` settings."""
     import torch
 
-    network = _load(model, "settings", "Network").parse(settings.get("network", {}))
-    training = _load(model, "settings", "Training").parse(settings.get("training", {}))
+    kind = _kind(model, settings.get("network", {}))
+    network = _load(kind, "settings", "Network").parse(settings.get("network", {}))
+    training = _load(kind, "settings", "Training").parse(settings.get("training", {}))
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed)
-        return _load(model, "training", "Trainee")(network, training)
+        return _load(kind, "training", "Trainee")(network, training)
 
 
 def load_forecaster(
@@ -51,7 +66,7 @@ def load_forecaster(
     if not path.is_file():
         raise MixpickError(f"{folder} is not a model folder: it has no config.json")
     config = read_json(path)
-    for model, key in _CONFIG_KEYS.items():
+    for kind, key in _CONFIG_KEYS.items():
         if isinstance(config, dict) and key in config:
-            return _load(model, "forecasting", "Forecaster")(Path(folder), settings or {}, device)
+            return _load(kind, "forecasting", "Forecaster")(Path(folder), settings or {}, device)
     raise MixpickError(f"{path} describes neither a Chronos nor a Moirai model")

@@ -12,8 +12,8 @@ _CORE_FLOPS = 30e9
 _GENERATED_POINTS_PER_CORE_MINUTE = 5e8
 _PROCESS_MB, _GPU_PROCESS_MB = 2000, 12_000
 _COMPILE_MINUTES = 5
-# The number of forecasts in each whole benchmark, and their mean horizon.
-BENCHMARK_SIZES = {"gift-eval": (371_330, 110), "embedded": (4_400, 14)}
+# The number of forecasts in each whole benchmark, and their mean horizon. A user's is a guess.
+BENCHMARK_SIZES = {"gift-eval": (371_330, 110), "embedded": (4_400, 14), "own": (20_000, 30)}
 
 
 class Cost(NamedTuple):
@@ -60,6 +60,12 @@ def evaluation(study: Study, model: str) -> Cost:
     return Cost(_minutes(study, flops), _model_mb(study, model) + _PROCESS_MB)
 
 
+def proxy(study: Study, model: str) -> Cost:
+    full = training(study, model)
+    share = study.search.steps_share if study.search else 1
+    return Cost(share * (full.minutes + evaluation(study, model).minutes), full.mem_mb)
+
+
 def further_jobs(study: Study, estimate: Callable[[Study, str], Cost]) -> int:
     """How many jobs beyond its first the slowest model may need, within the site's time limit."""
     longest = max(estimate(study, model).minutes_to_request for model in study.model_names)
@@ -72,6 +78,8 @@ def summary(study: Study) -> str:
     shards_gb = shards * len(study.shard_rows(0)) / study.windows * corpus_mb(study) / 1e3
     models_gb = sum(4 * study.model(run.model).parameters() for run in study.runs) / 1e9
     train = sum(training(study, run.model).minutes for run in study.runs) / 60
+    if study.search:
+        train += study.search.proxies * sum(proxy(study, m).minutes for m in study.model_names) / 60
     evaluate = sum(evaluation(study, run.model).minutes for run in study.runs) / 60
     core_hours = study.threads * (shards * shard(study).minutes / 60 + train + evaluate)
     lines = [

@@ -1,5 +1,6 @@
 """The study's settings, and the runs that follow from them."""
 
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import cached_property
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
@@ -11,12 +12,15 @@ from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.corpus.real.settings import RealSettings
 from mixpick.crosscheck.settings import CrosscheckSettings
 from mixpick.errors import MixpickError, unknown
+from mixpick.generators.own import OwnGenerator
 from mixpick.generators.registry import GENERATORS
 from mixpick.generators.settings import GeneratorSettings
 from mixpick.models.chronos.settings import ChronosSettings
 from mixpick.models.moirai.settings import MoiraiSettings
+from mixpick.models.own.settings import OwnSettings
 from mixpick.models.settings import ModelSettings
-from mixpick.settings import Settings
+from mixpick.search.settings import Goal, SearchSettings
+from mixpick.settings import Name, Settings
 from mixpick.study.cluster import ClusterSettings
 from mixpick.study.corpora import source_shares
 from mixpick.weights import apportion
@@ -32,11 +36,23 @@ def _without_repeats(values: tuple) -> tuple:
     return values
 
 
-# Names become paths and wildcards.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=64)]
 Names = Annotated[tuple[str, ...], Field(min_length=1), AfterValidator(_without_repeats)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
 Seeds = Annotated[tuple[Seed, ...], Field(min_length=1), AfterValidator(_without_repeats)]
+
+
+def _require_known(
+    key: str, kind: str, names: Iterable[str] | None, known: Collection[str]
+) -> None:
+    for name in names or ():
+        if name not in known:
+            raise MixpickError(f"{key}: {unknown(kind, name, known)}")
+
+
+def _require_new(key: str, names: Iterable[str], taken: Collection[str]) -> None:
+    for name in names:
+        if name in taken:
+            raise MixpickError(f"{key}: the name {name!r} is already taken")
 
 
 class Run(NamedTuple):
@@ -74,10 +90,12 @@ class Study(Settings):
     """Windows in each shard file."""
     corpora: dict[Name, dict[str, NonNegativeFloat]] = Field({}, max_length=10_000)
     """Mixtures, each as weights over sources or other mixtures: `real75: {real: 3, mixed11: 1}`."""
+    leave_one_out: bool = False
+    """Also train on `mixed11` without each of its generators in turn, as `without-<generator>`."""
     train_on: Names | None = None
     """The corpora to train on. Default: every source and every mixture."""
     train_models: Names | None = None
-    """The models to train. Default: all under `models`."""
+    """The models to train. Default: all under `models` and `own_models`."""
     seeds: Seeds
     """The seeds of the runs on `real` and on each mixture."""
     generator_seeds: Seeds
@@ -87,8 +105,13 @@ class Study(Settings):
     threads: int = Field(4, ge=1, le=1024)
     """Cores for each job that generates, trains or evaluates."""
     generators: GeneratorSettings = Field(default_factory=GeneratorSettings)
+    own_generators: dict[Name, OwnGenerator] = Field(default_factory=dict)
+    """Your own generators by name, each as `module:function`. Each is a source and a corpus."""
     real: RealSettings = Field(default_factory=RealSettings)
     models: Models
+    own_models: dict[Name, OwnSettings] = Field(default_factory=dict)
+    """Your own models by name."""
+    search: SearchSettings | None = None
     benchmark: BenchmarkSettings = Field(default_factory=BenchmarkSettings)
     analysis: AnalysisSettings = Field(default_factory=AnalysisSettings)
     crosscheck: CrosscheckSettings = Field(default_factory=CrosscheckSettings)
@@ -96,46 +119,80 @@ class Study(Settings):
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        for corpus in self.corpus_names:
-            if corpus not in self.shares:
-                raise MixpickError(f"train_on: {unknown('corpus', corpus, self.shares)}")
+        _require_new("own_generators", self.own_generators, SOURCES)
+        _require_new("own_models", self.own_models, Models.model_fields)
+        _require_known("train_on", "corpus", self.train_on, self.shares)
+        _require_known("train_models", "model", self.train_models, self._defined_models)
         if not self.model_names:
             raise MixpickError("models: the study has no model")
         for model in self.model_names:
-            if model not in self._defined_models:
-                raise MixpickError(f"train_models: {unknown('model', model, self._defined_models)}")
+            group = "own_models" if model in self.own_models else "models"
             for key, points in self.model(model).window_needs().items():
                 if points > self.length:
                     raise MixpickError(
-                        f"models.{model}.{key} is {points}, "
+                        f"{group}.{model}.{key} is {points}, "
                         f"which is longer than the window (length: {self.length})"
                     )
-        for path in self.crosscheck.runs or ():
-            if path not in (paths := [run.path for run in self.runs]):
-                raise MixpickError(f"crosscheck.runs: {unknown('run', path, paths)}")
+        if self.search:
+            _require_known("search.over", "generator", self.search.over, self.generator_names)
+            _require_new("search.goals", self.learned, self.shares)
+            self.search.require_tasks(self.benchmark.selected())
+        _require_known("crosscheck.runs", "run", self.crosscheck.runs, self._upstream_runs)
         if self.shard_count() > MOST_SHARDS:
             raise MixpickError(f"shard_windows: a source may have at most {MOST_SHARDS:,} shards")
         return self
 
+    @property
+    def generator_names(self) -> tuple[str, ...]:
+        return (*GENERATORS, *self.own_generators)
+
+    @cached_property
+    def left_out(self) -> dict[str, str]:
+        """For each part of `mixed11`, the name of the corpus that lacks it."""
+        if not self.leave_one_out:
+            return {}
+        parts = [part for part, weight in self.corpora.get("mixed11", {}).items() if weight]
+        if len(parts) < 2:
+            raise MixpickError("leave_one_out: corpora.mixed11 must have at least two parts")
+        return {part: f"without-{part}" for part in parts}
+
     @cached_property
     def shares(self) -> dict[str, dict[str, Fraction]]:
-        return source_shares(self.corpora, SOURCES)
+        """Each source's share of each corpus that is known before any job runs."""
+        _require_new("leave_one_out", self.left_out.values(), self.corpora)
+        reduced = {
+            name: self.corpora["mixed11"] | {part: 0} for part, name in self.left_out.items()
+        }
+        return source_shares(self.corpora | reduced, (*self.generator_names, "real"))
 
-    @property
+    @cached_property
+    def learned(self) -> dict[str, tuple[str, Goal]]:
+        """The corpora that the search finds, each with its model and goal."""
+        goals = self.search.goals if self.search else {}
+        return {
+            f"{name}-{model}": (model, goal)
+            for model in self.model_names
+            for name, goal in goals.items()
+        }
+
+    @cached_property
     def corpus_names(self) -> tuple[str, ...]:
-        defined = tuple(self.shares)
-        return self.train_on or defined
+        """What is trained on. Asking for a comparison brings in the corpora that it needs."""
+        compared = [*self.left_out.values(), *self.learned]
+        if compared and "mixed11" in self.shares:
+            compared.insert(0, "mixed11")
+        return tuple(dict.fromkeys([*(self.train_on or self.shares), *compared]))
 
     @property
-    def _defined_models(self) -> tuple[str, ...]:
-        return tuple(name for name, settings in self.models if settings)
+    def _defined_models(self) -> dict[str, ModelSettings]:
+        return {name: settings for name, settings in self.models if settings} | self.own_models
 
     @property
     def model_names(self) -> tuple[str, ...]:
-        return self.train_models or self._defined_models
+        return self.train_models or tuple(self._defined_models)
 
     def model(self, name: str) -> ModelSettings:
-        return getattr(self.models, name)
+        return self._defined_models[name]
 
     @cached_property
     def runs(self) -> list[Run]:
@@ -143,17 +200,25 @@ class Study(Settings):
             Run(model, corpus, seed)
             for model in self.model_names
             for corpus in self.corpus_names
-            for seed in (self.generator_seeds if corpus in GENERATORS else self.seeds)
+            if corpus not in self.learned or self.learned[corpus][0] == model
+            for seed in (self.generator_seeds if corpus in self.generator_names else self.seeds)
         ]
 
     @property
+    def _upstream_runs(self) -> dict[str, Run]:
+        return {run.path: run for run in self.runs if run.model not in self.own_models}
+
+    @property
     def crosschecked_runs(self) -> list[Run]:
+        runs = self._upstream_runs
         if self.crosscheck.runs:
-            return [run for run in self.runs if run.path in self.crosscheck.runs]
-        return list({run.model: run for run in self.runs}.values())
+            return [runs[path] for path in self.crosscheck.runs]
+        return list({run.model: run for run in runs.values()}.values())
 
     def counts(self, corpus: str) -> dict[str, int]:
-        """How many windows of each source a corpus holds."""
+        """The windows of each source that a corpus holds or, if yet to be learned, may hold."""
+        if self.search and corpus in self.learned:
+            return dict.fromkeys(self.search.over, self.windows)
         counts = apportion(self.shares[corpus], self.windows)
         return {source: counts[source] for source in sorted(counts) if counts[source]}
 
@@ -161,7 +226,8 @@ class Study(Settings):
     def windows_in_use(self) -> dict[str, int]:
         """For each source that some run trains on, the most windows that any corpus takes of it."""
         counts = [self.counts(corpus) for corpus in self.corpus_names]
-        most = {source: max(each.get(source, 0) for each in counts) for source in SOURCES}
+        sources = (*self.generator_names, "real")
+        most = {source: max(each.get(source, 0) for each in counts) for source in sources}
         return {source: count for source, count in most.items() if count}
 
     @property
@@ -188,6 +254,9 @@ class Study(Settings):
             "corpora": {
                 corpus: {source: float(share) for source, share in self.shares[corpus].items()}
                 for corpus in self.corpus_names
+                if corpus not in self.learned
             },
+            "left_out": self.left_out,
+            "learned": {corpus: model for corpus, (model, _) in self.learned.items()},
             "runs": [run._asdict() for run in self.runs],
         }

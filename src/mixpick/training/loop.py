@@ -17,9 +17,9 @@ from mixpick.files import PathLike, write_json
 from mixpick.fingerprints import code_version, digest
 from mixpick.logs import logger, progress
 from mixpick.models.batching import valid_lengths
-from mixpick.models.devices import autocast, hardware, pick_device, uses_bfloat16
+from mixpick.models.devices import autocast, hardware, pick_device, seeded, uses_bfloat16
 from mixpick.models.protocol import Trainee
-from mixpick.models.registry import module_of, new_trainee
+from mixpick.models.registry import modules_of, new_trainee
 from mixpick.training.batches import batches, seed_dropout
 from mixpick.training.optimiser import Optimiser
 from mixpick.training.resume import ResumeFile, stop_requests
@@ -88,13 +88,13 @@ def train(
     _require_usable_windows(trainee, windows, model)
     budget = trainee.training
     resolved = {"network": trainee.network_settings.plain(), "training": budget.plain()}
-    code = code_version(__name__, module_of(model, "training"))
+    code = code_version(__name__, *modules_of(model, resolved["network"], "training"))
     resume = ResumeFile(folder, digest(model, resolved, windows.fingerprint, seed, code))
     name = f"{model} on {windows.name}, seed {seed}"
     logger.info("training %s with %s", name, hardware(where))
 
     stepper = Stepper(trainee, seed, where, where.type == "cuda" if compiled is None else compiled)
-    with torch.random.fork_rng(devices=[where] if where.type == "cuda" else []):
+    with seeded(seed, where):
         history = _run(name, trainee, windows, stepper, resume, checkpoint_seconds)
 
     trainee.save(folder / "model")

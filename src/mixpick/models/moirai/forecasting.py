@@ -9,7 +9,7 @@ import torch
 
 from mixpick.errors import MixpickError
 from mixpick.models.batching import FLOAT32_MAX, in_batches, map_tensors, newest_points
-from mixpick.models.devices import pick_device, working_memory
+from mixpick.models.devices import pick_device, seeded, working_memory
 from mixpick.models.moirai import checkpoint, mixture
 from mixpick.models.moirai.crops import Crops, Rows, lay_out
 from mixpick.models.moirai.network import Scaling
@@ -40,8 +40,7 @@ class MoiraiForecaster:
         else:
             sizes = np.full(len(contexts), self.settings.patch_size)
         paths = np.empty((len(contexts), self.settings.samples, horizon), np.float32)
-        with torch.random.fork_rng(devices=[self.device] if self.device.type == "cuda" else []):
-            torch.manual_seed(seed)
+        with seeded(seed, self.device):
             for size in np.unique(sizes):
                 rows = np.flatnonzero(sizes == size)
                 # Sampled apart from the network's batches, whose size then changes no draw.

@@ -1,0 +1,66 @@
+"""Users' own generators: plain functions of a random generator and a length."""
+
+import inspect
+from typing import Any
+
+import numpy as np
+from pydantic import Field, JsonValue, model_validator
+
+from mixpick.errors import MixpickError
+from mixpick.fingerprints import digest
+from mixpick.plugins import load
+from mixpick.settings import Reference, Settings
+
+
+class OwnGenerator(Settings):
+    function: Reference
+    """`module:function`. It is called as `function(rng, length, **options)` for each window."""
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+    """Its further arguments."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _accept_a_bare_function(cls, values: Any) -> Any:
+        return {"function": values} if isinstance(values, str) else values
+
+
+class OwnSampler:
+    """The numbered sequence of a user's windows. Each has a random stream of its own."""
+
+    def __init__(self, name: str, generator: OwnGenerator, length: int, seed: int) -> None:
+        self.length, self.seed, self.options = length, seed, generator.options
+        self.label = f"the generator {name} ({generator.function})"
+        self.stream = int(digest(name), 16)
+        self.function = load(generator.function)
+        try:
+            inspect.signature(self.function).bind("rng", length, **self.options)
+        except TypeError as error:
+            raise MixpickError(
+                f"{self.label} must take (rng, length, **options): {error}"
+            ) from None
+        if not np.array_equal(self._window(0), self._window(0)):
+            raise MixpickError(f"{self.label} does not repeat: take every random number from `rng`")
+
+    def draw(self, start: int, count: int, threads: int | None = None) -> np.ndarray:
+        """Windows `start` to `start + count - 1`. Python holds them to one thread."""
+        return np.stack([self._window(index) for index in range(start, start + count)])
+
+    def _window(self, index: int) -> np.ndarray:
+        rng = np.random.default_rng(
+            np.random.SeedSequence(self.seed, spawn_key=(self.stream, index))
+        )
+        try:
+            window = np.asarray(self.function(rng, self.length, **self.options))
+        except Exception as error:
+            error.add_note(f"It came from {self.label}, at window {index}.")
+            raise
+        if window.shape != (self.length,) or window.dtype.kind not in "biuf":
+            raise MixpickError(
+                f"{self.label} must return real numbers of shape ({self.length},), "
+                f"but window {index} is {window.dtype} of shape {window.shape}"
+            )
+        with np.errstate(over="ignore"):
+            window = window.astype(np.float32)
+        if not np.isfinite(window).all():
+            raise MixpickError(f"{self.label}: window {index} is not finite in float32")
+        return window

@@ -1,0 +1,40 @@
+"""Sampling the forecasts of a user's model."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from mixpick.errors import MixpickError
+from mixpick.models.batching import newest_points
+from mixpick.models.devices import pick_device, seeded
+from mixpick.models.own.network import restore
+from mixpick.models.settings import ForecastSettings
+
+_BATCH = 256  # Fixed, because the model's draws depend on it.
+
+
+class OwnForecaster:
+    def __init__(self, folder: Path, settings: Mapping[str, Any], device: str) -> None:
+        self.settings = ForecastSettings.parse(settings)
+        self.device = pick_device(device)
+        network, described = restore(folder)
+        self.network = network.to(self.device).eval()
+        self.context, self._name = described.context, described.implementation
+
+    @torch.no_grad()
+    def sample(self, contexts: Sequence[np.ndarray], horizon: int, seed: int) -> np.ndarray:
+        batches = []
+        with seeded(seed, self.device):
+            for past in torch.from_numpy(newest_points(contexts, self.context)).split(_BATCH):
+                paths = self.network.forecast(past.to(self.device), horizon, self.settings.samples)
+                expected = (len(past), self.settings.samples, horizon)
+                if tuple(np.shape(paths)) != expected:
+                    raise MixpickError(
+                        f"the model {self._name} must forecast (series, samples, horizon) = "
+                        f"{expected}, but gave {tuple(np.shape(paths))}"
+                    )
+                batches.append(torch.as_tensor(paths).float().cpu().numpy())
+        return np.concatenate(batches)

@@ -1,0 +1,37 @@
+"""The settings of a user's own model."""
+
+from pydantic import Field, JsonValue, PositiveInt
+
+from mixpick.models.settings import ForecastSettings, ModelSettings, Size, TrainingSettings
+from mixpick.settings import Reference, Settings
+
+OwnTraining = TrainingSettings
+
+
+class OwnNetwork(Settings):
+    implementation: Reference
+    """`module:Class`. It is built as `Class(context, **options)`."""
+    context: Size
+    """Points that a forecast reads."""
+    options: dict[str, JsonValue] = Field(default_factory=dict)
+    """The class's further arguments."""
+
+
+class OwnSettings(ModelSettings):
+    network: OwnNetwork
+    training: OwnTraining
+    forecast: ForecastSettings = Field(default_factory=ForecastSettings)
+    size: PositiveInt = 10_000_000
+    """Roughly its number of weights. It only sizes cost estimates and requests to SLURM."""
+
+    def window_needs(self) -> dict[str, int]:
+        return {"network.context": self.network.context}
+
+    def parameters(self) -> int:
+        return self.size
+
+    def forecast_flops(self, horizon: int) -> float:
+        return 2 * self.size * (self.network.context + horizon) / 16  # As if in patches of 16.
+
+    def step_flops(self, length: int) -> float:
+        return 3 * self.training.batch * self.forecast_flops(0)

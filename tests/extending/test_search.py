@@ -1,0 +1,88 @@
+import numpy as np
+import pytest
+from scipy.optimize import minimize
+from scipy.special import softmax
+
+from mixpick.benchmark.evaluation import Benchmark
+from mixpick.benchmark.tasks import all_tasks, select
+from mixpick.benchmark.windows import Windows
+from mixpick.errors import MixpickError
+from mixpick.generators.registry import GENERATORS
+from mixpick.search.design import proxy_weights
+from mixpick.search.proposal import best_weights, fit
+from mixpick.search.validation import validation_windows
+from mixpick.study.loading import load_study
+
+
+def design(seed, count=48):
+    return np.array([list(proxy_weights(GENERATORS, seed, n).values()) for n in range(count)])
+
+
+def test_without_noise_the_proposal_is_the_true_optimum():
+    gains = np.random.default_rng(0).normal(0.1, 0.1, 11)
+    found = best_weights(fit(design(0), 1 - np.sqrt(design(0)) @ gains))
+    best = minimize(lambda logits: -np.sqrt(softmax(logits)) @ gains, np.zeros(11), tol=1e-10)
+    np.testing.assert_allclose(found, softmax(best.x), atol=0.001)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_two_useful_generators_are_found_under_another_law_and_noise(seed):
+    weights = design(seed)
+    scores = np.log(1 + np.exp(-6 * weights[:, 2]) + np.exp(-6 * weights[:, 7]))
+    fitted = fit(weights, scores + np.random.default_rng(seed).normal(0, 0.05, 48))
+    assert best_weights(fitted)[[2, 7]].sum() > 0.8
+    assert fitted.explained > 0.6
+
+
+def test_pure_noise_explains_nothing_and_gives_a_broad_mixture():
+    fits = [fit(design(seed), np.random.default_rng(seed).normal(size=48)) for seed in range(30)]
+    assert np.median([each.explained for each in fits]) < 0.05
+    assert np.median([best_weights(each).max() for each in fits]) < 0.2
+
+
+def test_validation_ends_before_every_test_window_of_its_data_set():
+    """Each value is its own date, in days, so that a leak across terms or frequencies shows."""
+    steps = {"15T": 96, "H": 24, "D": 1, "W": 1 / 7}
+
+    def load(task):
+        return Windows(task, [np.arange(0, days, 1 / steps[task.freq]) for days in (720, 725)])
+
+    tasks = select(all_tasks("gift-eval"), ["ett1"])
+    found = list(validation_windows(Benchmark("gift-eval", tasks, load), most_series=5))
+    assert [windows.task for windows in found] == tasks
+    for series in range(2):
+        first_tested = min(load(t).labels[series * load(t).per_series, 0] for t in tasks)
+        for windows in found:
+            last_period_ends = windows.series[series][-1] + 1 / steps[windows.task.freq]
+            assert first_tested - 20 < last_period_ends <= first_tested + 1e-6
+
+
+def test_series_too_short_to_validate_are_left_out_and_the_rest_capped():
+    (task,) = select(all_tasks("embedded"), ["m3_yearly"])
+    series = [np.arange(length, dtype=float) for length in (13, 14, 20, 30)]
+    benchmark = Benchmark("embedded", [task], lambda task: Windows(task, series))
+    (windows,) = validation_windows(benchmark, most_series=9)
+    assert [len(values) for values in windows.series] == [8, 14, 24]
+    assert len(next(validation_windows(benchmark, most_series=2)).series) == 2
+
+
+@pytest.mark.parametrize(
+    ("search", "message"),
+    [
+        ({"over": ["ets", "real"]}, "search.over: unknown generator 'real'"),
+        ({"proxies": 5}, "proxies must be at least 22"),
+        (
+            {"goals": {"e": {"domains": ["Enrgy"]}}},
+            "search.goals.e: .*nearest valid one is 'Energy'",
+        ),
+    ],
+)
+def test_a_search_that_cannot_work_is_refused(search, message):
+    with pytest.raises(MixpickError, match=message):
+        load_study([], {"search": search})
+
+
+def test_leaving_one_out_keeps_the_budget_and_shares_the_rest_evenly():
+    study = load_study([], {"leave_one_out": True, "train_on": ["real"], "windows": 1000})
+    assert study.corpus_names == ("real", "mixed11", *(f"without-{name}" for name in GENERATORS))
+    assert study.counts("without-ets") == {name: 100 for name in GENERATORS if name != "ets"}

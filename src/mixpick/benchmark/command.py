@@ -23,6 +23,7 @@ def evaluate_command(
     benchmark: Path,
     out: Path,
     *,
+    horizon: int | None = None,
     tasks: Sequence[str] | None = None,
     domains: Sequence[str] | None = None,
     terms: Sequence[str] | None = None,

@@ -1,0 +1,145 @@
+"""The series in a user's file: long or wide CSV and Parquet, or GluonTS's Arrow."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mixpick.corpus.frequency import parse_frequency
+from mixpick.corpus.own.grid import lay_on_grid
+from mixpick.corpus.own.layout import find_layout
+from mixpick.corpus.own.numbers import TOO_LARGE, as_float32, is_numeric, read_numbers
+from mixpick.corpus.own.settings import MOST_POINTS, ReadingOptions
+from mixpick.corpus.own.tables import Table, as_mask, read_table
+from mixpick.corpus.own.times import Times, read_times
+from mixpick.errors import MixpickError
+from mixpick.files import PathLike
+from mixpick.logs import logger
+
+_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
+
+
+@dataclass(frozen=True)
+class OwnData:
+    freq: str
+    """In GIFT-Eval's spelling, such as `15T`, `H`, `B` or `M`."""
+    series: dict[str, np.ndarray]
+    """By name, in sorted order: float32 on the regular grid from the first value to the last, with
+    NaN for gaps."""
+    times: dict[str, np.ndarray] = field(default_factory=dict)
+    """Where a table has dates: for each series, the second since 1970 of each value that is not
+    NaN."""
+
+
+def read_series(path: PathLike, options: ReadingOptions | None = None) -> OwnData:
+    """Read a file, or raise a `MixpickError` that names it, the row and the remedy."""
+    table, options = read_table(Path(path).expanduser()), options or ReadingOptions()
+    target = table.find("target")
+    if target is not None and isinstance(table.columns[target].type, _LISTS):
+        data = _from_lists(table, table.columns[target], options)
+    else:
+        data = _from_rows(table, options)
+    empty = [name for name, values in data.series.items() if not len(values)]
+    if len(empty) == len(data.series):
+        raise MixpickError(f"{path} holds no value")
+    if empty:
+        logger.warning("%s: %d series hold no value, such as %r", path, len(empty), empty[0])
+    series = {name: data.series[name] for name in sorted(data.series.keys() - set(empty))}
+    logger.info("%s: %d series at the frequency %s", path, len(series), data.freq)
+    return replace(data, series=series)
+
+
+def _from_rows(table: Table, options: ReadingOptions) -> OwnData:
+    layout = find_layout(table, options)
+    names, codes = _names(table, layout.ids)
+    times = read_times(table, layout.times, codes, options)
+    columns = read_numbers(table, layout.values, options.decimal)
+    labels = [table.names[place] for place in layout.values]
+    order = np.lexsort((times.instants, codes))
+    table = replace(table, columns=[], rows=table.rows[order])
+    codes, times = codes[order], Times(times.instants[order], times.local[order], times.dated)
+    frequency, steps = lay_on_grid(table, times, codes, options.freq)
+    edges = np.searchsorted(codes, np.arange(len(names) + 1))
+    points = int((steps[edges[1:] - 1] - steps[edges[:-1]] + 1).sum()) * len(columns)
+    if points > MOST_POINTS:
+        raise table.error(
+            np.argmax(np.diff(steps, prepend=steps[0]) * (np.diff(codes, prepend=-1) == 0)),
+            f"the longest gap ends here. With their gaps, the series have {points:,} steps of "
+            f"{frequency}, and the limit is {MOST_POINTS:,}",
+        )
+    data = OwnData(str(frequency), {})
+    for label, column in zip(labels, columns, strict=True):
+        values = column[order]
+        for name, (start, stop) in zip(names, pairwise(edges.tolist()), strict=True):
+            key = f"{name}/{label}" if name and len(labels) > 1 else name or label
+            rows = start + np.flatnonzero(~np.isnan(values[start:stop]))
+            places = steps[rows] - steps[rows[:1]]
+            data.series[key] = np.full(places[-1] + 1 if len(rows) else 0, np.nan, np.float32)
+            data.series[key][places] = values[rows]
+            if times.dated:
+                data.times[key] = times.instants[rows]
+    return data
+
+
+def _names(table: Table, places: Sequence[int]) -> tuple[list[str], np.ndarray]:
+    """The names of the series, and each row's place among them."""
+    if not places:
+        return [""], np.zeros(len(table.rows), np.int32)
+    parts = [table.columns[place].cast(pa.string()) for place in places]
+    joined = pc.binary_join_element_wise(*parts, "/") if len(parts) > 1 else parts[0]
+    for row in np.flatnonzero(as_mask(joined.is_null())):
+        columns = " or ".join(repr(table.names[place]) for place in places)
+        raise table.error(row, f"it names no series in {columns}: fill it in, or delete the row")
+    encoded = joined.dictionary_encode().combine_chunks()
+    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+
+
+def _from_lists(table: Table, targets: pa.ChunkedArray, options: ReadingOptions) -> OwnData:
+    """GluonTS's layout: each row holds a whole series, with one or more variates."""
+    item, shape = table.find("item_id"), table.find("target._np_shape")
+    data = OwnData(options.freq or _stored_frequency(table), {})
+    points = 0
+    for row, target in enumerate(targets):
+        name = str(row if item is None else table.columns[item][row])
+        variates = list(_variates(table, row, target))
+        if shape is not None and len(sizes := table.columns[shape][row].as_py()) == 2:
+            variates = list(variates[0].reshape(sizes))
+        for number, values in enumerate(variates):
+            key = name if len(variates) == 1 else f"{name}_dim{number}"
+            if key in data.series:
+                raise table.error(row, f"an earlier row has the same 'item_id', {name!r}")
+            if (points := points + len(values)) > MOST_POINTS:
+                raise table.error(row, f"the series pass the limit of {MOST_POINTS:,} points")
+            known = np.flatnonzero(~np.isnan(values))
+            data.series[key] = values[known[0] : known[-1] + 1] if len(known) else values[:0]
+    return data
+
+
+def _variates(table: Table, row: int, target: pa.Scalar) -> Iterator[np.ndarray]:
+    if not target.is_valid:
+        raise table.error(row, "it has no 'target'")
+    if isinstance(target.values.type, _LISTS):
+        for variate in target.values:
+            yield from _variates(table, row, variate)
+        return
+    if not is_numeric(target.values.type):
+        raise table.error(row, f"'target' holds {target.values.type}, and not numbers")
+    if np.isinf(values := as_float32(target.values)).any():
+        raise table.error(row, f"a value in 'target' {TOO_LARGE}")
+    yield values
+
+
+def _stored_frequency(table: Table) -> str:
+    if (place := table.find("freq")) is None:
+        raise MixpickError(f"{table.path} has no column 'freq': set the reading option `freq`")
+    try:
+        found = {str(parse_frequency(str(alias))) for alias in table.columns[place].unique()}
+    except MixpickError as error:
+        raise MixpickError(f"{table.path}, column 'freq': {error}") from None
+    if len(found) > 1:
+        raise MixpickError(f"{table.path} mixes the frequencies {', '.join(sorted(found))}")
+    return found.pop()

@@ -125,11 +125,11 @@ def room_for(labels: Iterable[str]) -> float:
 
 def ratio_ticks(axis: Axis, low: float, high: float) -> None:
     """Plain numbers on a logarithmic axis: the densest round series that gives at most five."""
-    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.log10(high) + 1)
-    series = [np.arange(1, 10, step) for step in (0.05, 0.1, 0.2, 0.5)]
-    series += [np.array(x) for x in ([1, 1.2, 1.5, 2, 3, 4, 6, 8], [1, 1.5, 2, 3, 5, 7], [1, 2, 5])]
-    for mantissas in [*series, np.ones(1)]:
-        ticks = [tick for tick in np.outer(decades, mantissas).flat if low <= tick <= high]
+    decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.floor(np.log10(high)) + 1)
+    even = [np.arange(step, 10, step) * decades[-1] for step in (0.01, 0.02, 0.05, 0.1, 0.2)]
+    mantissas = ([1, 1.2, 1.5, 2, 3, 4, 6, 8], [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1])
+    for series in [*even, *(np.outer(decades, each).ravel() for each in mantissas)]:
+        ticks = [tick for tick in series if low <= tick <= high]
         gaps = np.diff(np.log(ticks)) / np.log(high / low)
         if len(ticks) <= 5 and np.all(gaps > 0.12):
             break

@@ -31,8 +31,8 @@ _SHORT_VERDICTS = {Verdict.ONE_SEED: "no verdict", Verdict.UNFAIR: "other budget
 def ranking(results: Results) -> Plate:
     caption = (
         f"CRPS over {plural(len(results.tasks), 'task')}, as a multiple of {BASELINE}'s. A bar is "
-        "the 95% interval of the gap to the corpus in bold, and one that crosses the solid line is "
-        "a tie. A hollow mark has one seed: seed noise not measured, so no verdict."
+        "the 95% interval of the gap to the corpus in bold: if it crosses the solid line, the two "
+        "are tied. A hollow mark has one seed and no verdict: seed noise not measured."
     )
     scale = "A small-scale study, not the paper's ranking. " if results.small_scale else ""
     rows = 1 + max(len(results.trained(model)) for model in results.models)
@@ -84,8 +84,9 @@ def _draw_ranking(axes: Axes, results: Results, model: str) -> None:
     axes.axvline(best, color=INK, linewidth=0.7)
     axes.axvline(1, color=FAINT, linewidth=0.9, linestyle=(0, (3, 2)), zorder=1)
     # One very wide interval runs off the edge instead of squeezing all the scores.
-    low = max(min(extent), entries[0][0] / 1.3) / 1.03
-    high = min(max(extent), entries[-1][0] * 1.3) * 1.03
+    low, high = max(min(extent), entries[0][0] / 1.3), min(max(extent), entries[-1][0] * 1.3)
+    pad = max(1.02, (high / low) ** 0.05)
+    low, high = low / pad, high * pad
     axes.set(xscale="log", xlim=(low, high), ylim=(len(entries) - 0.4, -0.6), yticks=[])
     axes.hlines(range(len(entries)), low, high, color="#eef1f4", linewidth=0.6, zorder=0)
     ratio_ticks(axes.xaxis, low, high)

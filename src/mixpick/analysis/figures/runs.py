@@ -19,7 +19,7 @@ from mixpick.analysis.results import BASELINE, Kind, Results, ScoredRun, Unavail
 from mixpick.analysis.verdicts import Contest
 from mixpick.analysis.wording import listed
 
-_MOST_POINTS = 100
+_MOST_POINTS = 30
 _MOST_EXAMPLES = 4
 
 
@@ -70,11 +70,11 @@ def losses(results: Results) -> Plate:
 
 
 def _curve(run: ScoredRun) -> tuple[np.ndarray, np.ndarray]:
-    """Steps and losses, averaged in stretches if there are too many to draw."""
+    """Losses averaged over stretches of steps, to hide the noise of single batches."""
     loss = run.training["loss"]
     points = np.array([loss["step"], loss["value"]], dtype=float).T
     stretches = np.array_split(points, min(len(points), _MOST_POINTS))
-    steps, values = np.transpose([stretch.mean(axis=0) for stretch in stretches])
+    steps, values = np.transpose([(each[-1, 0], each[:, 1].mean()) for each in stretches])
     return steps, values
 
 
@@ -94,15 +94,17 @@ def forecasts(results: Results) -> Plate:
     )
     naive = results.baseline["examples"]
     for index in range(count):
-        for run in runs:
-            example = run.evaluation["examples"][index]
-            label, quantiles = (np.array(example[key], float) for key in ("label", "quantiles"))
-            context = np.array(example["context"], float)[-max(3 * len(label), 48) :]
+        examples = [run.evaluation["examples"][index] for run in runs]
+        context, label = (np.array(examples[0][key], float) for key in ("context", "label"))
+        context = context[-max(3 * len(label), 48) :]
+        observed = np.concatenate([context, label])
+        low, high = np.fmin.reduce(observed), np.fmax.reduce(observed)
+        for run, example in zip(runs, examples, strict=True):
+            quantiles = np.array(example["quantiles"], float)
             future = np.arange(1, len(label) + 1)
             title = f"{run.model}: {example['task']}"
             axes = plate.panel(title, f"A forecast by {title}.", Margins(0.65, 0.2, 0.52, 0.3))
             time = np.arange(1 - len(context), len(label) + 1)
-            observed = np.concatenate([context, label])
             axes.plot(time, observed, color=INK, lw=0.8, label="observed")
             for outer in (0, 2):
                 band = quantiles[outer], quantiles[-1 - outer]
@@ -113,10 +115,9 @@ def forecasts(results: Results) -> Plate:
                 axes.plot(future, median, color=ORANGE, lw=0.9, ls=(0, (3, 1.5)), label=BASELINE)
             axes.legend(loc="lower left", bbox_to_anchor=(-0.02, 0.97), ncols=3, handlelength=1.6)
             axes.margins(x=0.01)
-            # A wild quantile runs off the edge instead of flattening the series.
-            low, high = np.fmin.reduce(observed), np.fmax.reduce(observed)
+            # One scale for all models, on which a wild quantile runs off the edge.
             if high > low:
-                axes.set_ylim(*np.clip(axes.get_ylim(), 2 * low - high, 2 * high - low))
+                axes.set_ylim(low - 0.3 * (high - low), high + 0.3 * (high - low))
             axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
             axes.yaxis.set_major_formatter(lambda value, _: _compact(value))

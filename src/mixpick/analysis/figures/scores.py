@@ -33,7 +33,8 @@ def real_share(results: Results) -> Plate:
         "real_share",
         "Score against the share of real data",
         "Large marks are means, and small dots are single seeds. Shares are counted from the "
-        "manifests. A line joins the corpora that draw on the same generators.",
+        "manifests. A line joins the corpora that draw on the same generators. The ranking says "
+        "which of the differences hold.",
         panels=len(models),
         size=(WIDE, 2.9),
     )

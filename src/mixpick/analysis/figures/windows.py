@@ -46,10 +46,10 @@ def feature_space(sources: Sources, windows: int) -> Plate:
     plate = Plate(
         "pca",
         "Generators in the feature space of real data",
-        f"The paper's Figure 1. Each dot is a window, described by {len(FEATURES)} features. The "
-        f"principal components are fitted on the {len(points[REAL]):,} real windows alone, which "
-        "are pale grey in every panel. Looking like real data is not the same as being good to "
-        "train on.",
+        f"After the paper's Figure 1. Each dot is a window, described by {len(FEATURES)} features. "
+        f"The principal components are fitted on the {len(points[REAL]):,} real windows alone, "
+        "which are pale grey in every panel. Looking like real data is not the same as being good "
+        "to train on.",
         panels=len(generators),
         size=(NARROW, 2.3),
     )

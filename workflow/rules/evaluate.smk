@@ -1,6 +1,6 @@
 from mixpick.benchmark.tasks import GIFT_EVAL_REPOSITORY, folders_of
 from mixpick.corpus.hub import download_folder
-from mixpick.corpus.stamps import data_stamp
+from mixpick.corpus.stamps import data_stamp, file_stamp, reading_mb
 
 TASKS = study.benchmark.selected()
 TASK_KEYS = [task.key for task in TASKS]
@@ -28,6 +28,32 @@ if study.benchmark.origin == "embedded":
             code=code_version("mixpick.benchmark.embedded"),
         script:
             "../scripts/write_embedded_benchmark.py"
+
+elif study.benchmark.origin == "own":
+    BENCHMARK_FOLDER = f"{RESULTS}/benchmark"
+    BENCHMARK_FILE = Path(study.benchmark.path).expanduser()
+
+    rule write_own_benchmark:
+        """Read the user's file, and save the series that can be scored."""
+        output:
+            folder=directory(BENCHMARK_FOLDER),
+            record=BENCHMARK_RECORD,
+        log:
+            PREPARE_LOG,
+        priority: 1
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            **needs(mem_mb=reading_mb(BENCHMARK_FILE), minutes=20),
+        params:
+            horizon=study.benchmark.horizon,
+            reading=study.benchmark.reading.plain(),
+            data=lambda wildcards: file_stamp(BENCHMARK_FILE),
+            file=lambda wildcards, output: BENCHMARK_FILE,
+            code=code_version("mixpick.benchmark.own"),
+        script:
+            "../scripts/write_own_benchmark.py"
 
 elif study.benchmark.local_copy():
     BENCHMARK_FOLDER = study.benchmark.local_copy()

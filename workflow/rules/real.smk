@@ -1,6 +1,6 @@
 from mixpick.benchmark.tasks import held_out_names
 from mixpick.corpus.real.pools import is_url
-from mixpick.corpus.stamps import data_stamp
+from mixpick.corpus.stamps import data_stamp, file_stamp, reading_mb
 
 REAL = f"{RESULTS}/real"
 REAL_COPY = study.real.local_copy()
@@ -23,10 +23,41 @@ SAMPLE = [f"{REAL}/samples/{{dataset}}{suffix}" for suffix in (".f32", ".npz")]
 # Jobs hold one block of windows at a time, but a record of a few hundred bytes for each window.
 REAL_MEM_MB = 2000 + study.windows // 1000
 
-if study.real.origin == "embedded":
+# The benchmark's rules come later, so its record and folder are named through functions.
+# Snakemake does not track a param whose function takes `output`: files and folders may move.
+if study.real.origin == "own":
+
+    rule sample_own:
+        """Sample the real reference from the user's file, up to the benchmark's test periods."""
+        input:
+            record=lambda wildcards: BENCHMARK_RECORD,
+        output:
+            **REAL_OUTPUTS,
+        log:
+            f"{RESULTS}/logs/sample_own.log",
+        priority: 1
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            **needs(mem_mb=REAL_MEM_MB + reading_mb(REAL_COPY), minutes=20),
+        params:
+            request=REAL_REQUEST,
+            reading=study.real.reading.plain(),
+            shard_windows=study.shard_windows,
+            data=lambda wildcards: file_stamp(REAL_COPY),
+            file=lambda wildcards, output: REAL_COPY,
+            benchmark=lambda wildcards, output: str(BENCHMARK_FOLDER),
+            code=code_version("mixpick.corpus.own.source", "mixpick.benchmark.held_out"),
+        script:
+            "../scripts/sample_own.py"
+
+elif study.real.origin == "embedded":
 
     rule sample_embedded:
         """Sample the real reference from the installed packages."""
+        input:
+            lambda wildcards: BENCHMARK_RECORD if study.benchmark.origin == "own" else [],
         output:
             **REAL_OUTPUTS,
         log:
@@ -39,14 +70,14 @@ if study.real.origin == "embedded":
         params:
             request=REAL_REQUEST,
             shard_windows=study.shard_windows,
-            code=code_version("mixpick.corpus.real.embedded"),
+            benchmark=lambda wildcards, output: str(BENCHMARK_FOLDER),
+            code=code_version("mixpick.corpus.real.embedded", "mixpick.corpus.own.leaks"),
         script:
             "../scripts/sample_embedded.py"
 
 else:
     if REAL_COPY:
 
-        # Snakemake does not track a param whose function takes `output`: the folder may move.
         rule plan_real_copy:
             """Measure the user's copy of the pool, and allocate the windows."""
             output:

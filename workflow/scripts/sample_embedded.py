@@ -6,5 +6,11 @@ from mixpick.logs import log_to
 
 params, output = snakemake.params, snakemake.output
 with log_to(snakemake.log[0]):
-    request = Request(**params.request)
-    sample_embedded(request, params.shard_windows, output.shards, output.audit, output.provenance)
+    arguments = [params.shard_windows, output.shards, output.audit, output.provenance]
+    if snakemake.input:  # The user's own benchmark may hold series of the pool.
+        from mixpick.benchmark.evaluation import Benchmark
+        from mixpick.benchmark.held_out import held_out
+
+        benchmark = Benchmark.prepared(snakemake.input[0], params.benchmark)
+        arguments.append(held_out(map(benchmark.load, benchmark.tasks), params.benchmark).by_value)
+    sample_embedded(Request(**params.request), *arguments)

@@ -1,4 +1,4 @@
-"""`mixpick evaluate`: one model on a benchmark's folder, outside any study."""
+"""`mixpick evaluate`: one model on a benchmark's folder or a user's file, outside any study."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from mixpick.benchmark.evaluation import Benchmark, Predictor, evaluate, score_t
 from mixpick.benchmark.leaderboard import CRPS, MASE, TASK
 from mixpick.benchmark.tasks import TABLES, Task, all_tasks, select
 from mixpick.benchmark.trained import trained_model
+from mixpick.corpus.own.settings import ReadingOptions
 from mixpick.errors import MixpickError
 from mixpick.fingerprints import code_version
 from mixpick.models.registry import MODELS, module_of
@@ -24,6 +25,7 @@ def evaluate_command(
     out: Path,
     *,
     horizon: int | None = None,
+    reading: Mapping[str, Any] | None = None,
     tasks: Sequence[str] | None = None,
     domains: Sequence[str] | None = None,
     terms: Sequence[str] | None = None,
@@ -34,7 +36,16 @@ def evaluate_command(
     """Score a model folder or `seasonal-naive`, write `out`, and return a summary to print."""
     if out.is_dir():
         raise MixpickError(f"{out} is a folder: name a CSV file for the results")
-    chosen = open_benchmark(benchmark, tasks or None, domains or None, terms or None)
+    if benchmark.is_file():
+        if tasks or domains or terms:
+            raise MixpickError(f"{benchmark} is one task: leave out --task, --domain and --term")
+        if out.exists() and out.samefile(benchmark):
+            raise MixpickError(f"the results would overwrite {benchmark}: name another --out")
+        chosen = _open_file(benchmark, horizon, reading or {})
+    elif horizon or reading:
+        raise MixpickError(f"{benchmark} is not a file of series: GIFT-Eval sets its own horizons")
+    else:
+        chosen = open_benchmark(benchmark, tasks or None, domains or None, terms or None)
     predictor = _predictor(model, forecast or {}, seed, device)
     rows = evaluate(predictor, chosen, out)
     if model == naive.NAME:
@@ -43,6 +54,15 @@ def evaluate_command(
     return _summary(
         chosen, rows, [score_task(baseline, chosen.load(task))["row"] for task in chosen.tasks]
     )
+
+
+def _open_file(path: Path, horizon: int | None, reading: Mapping[str, Any]) -> Benchmark:
+    from mixpick.benchmark.own import read_benchmark  # It loads pandas.
+
+    if not horizon:
+        raise MixpickError(f"{path} is a file of series, so it needs --horizon")
+    own = read_benchmark(path, horizon, ReadingOptions.parse(reading))
+    return Benchmark(own.name, [own.windows.task], lambda task: own.windows)
 
 
 def open_benchmark(
@@ -86,8 +106,10 @@ def _predictor(model: str, forecast: Mapping[str, Any], seed: int, device: str) 
 def _summary(
     benchmark: Benchmark, rows: Sequence[Mapping[str, Any]], baseline: Sequence[Mapping[str, Any]]
 ) -> str:
-    whole, title = len(all_tasks(benchmark.name)), _TITLES[benchmark.name]
-    if len(rows) == whole:
+    title = _TITLES.get(benchmark.name)
+    if title is None:
+        lines = [f"Scored {benchmark.name}."]
+    elif len(rows) == (whole := len(all_tasks(benchmark.name))):
         lines = [f"Scored all {whole} tasks of {title}."]
     else:
         lines = [

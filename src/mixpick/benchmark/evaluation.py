@@ -48,6 +48,8 @@ class Benchmark:
         """The benchmark that `mixpick.benchmark.prepare` described in `record`."""
         described = read_json(record)
         origin = described["origin"]
+        if own := described.get("own"):
+            return cls.in_folder(own["name"], [Task(**own["task"])], folder)
         return cls.in_folder(origin, select(all_tasks(origin), described["tasks"]), folder)
 
 

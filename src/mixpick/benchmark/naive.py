@@ -5,10 +5,12 @@ from statistics import NormalDist
 
 import numpy as np
 
-from mixpick.benchmark.evaluation import Predictor
+from mixpick.benchmark.evaluation import Predictor, score_task
+from mixpick.benchmark.leaderboard import CRPS, MASE
 from mixpick.benchmark.metrics import DECILES, Forecast
 from mixpick.benchmark.windows import Windows
 from mixpick.corpus.gaps import fill_gaps
+from mixpick.errors import MixpickError
 from mixpick.fingerprints import code_version
 
 NAME = "seasonal-naive"
@@ -17,6 +19,17 @@ _DEVIATIONS = {str(level): NormalDist().inv_cdf(level) for level in DECILES}
 
 def seasonal_naive() -> Predictor:
     return Predictor(NAME, forecast_naively, settings={}, identity=code_version(__name__))
+
+
+def require_unit(name: str, windows: Windows) -> None:
+    """Every score is divided by seasonal naive's. Refuse a task on which that cannot be done."""
+    row = score_task(seasonal_naive(), windows)["row"]
+    for label, metric in (("CRPS", CRPS), ("MASE", MASE)):
+        if not 0 < row[metric] < np.inf:
+            raise MixpickError(
+                f"{name} cannot rank models: seasonal naive's {label} on it is {row[metric]}, as "
+                "when the series are constant, repeat exactly, or are all zero in the test period"
+            )
 
 
 def forecast_naively(windows: Windows) -> Iterator[Forecast]:

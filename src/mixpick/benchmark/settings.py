@@ -6,17 +6,22 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from mixpick.benchmark.tasks import Task, all_tasks, select
+from mixpick.benchmark.tasks import Task, all_tasks, own_task, select
+from mixpick.corpus.own.settings import ReadingOptions, require_own_file
 from mixpick.errors import MixpickError
 from mixpick.settings import Settings
 
 
 class BenchmarkSettings(Settings):
-    origin: Literal["gift-eval", "embedded"] = "gift-eval"
-    """GIFT-Eval's 97 tasks, or the 26 whose data install with mixpick."""
+    origin: Literal["gift-eval", "embedded", "own"] = "gift-eval"
+    """GIFT-Eval's 97 tasks, the 26 whose data install with mixpick, or one task made of your own
+    file (docs/own-data.md), to which the filters below do not apply."""
     path: str | None = Field(None, min_length=1)
-    """A copy of GIFT-Eval to use in place. Without it, the folder that the variable GIFT_EVAL
-    names is used; without either, the selected tasks are downloaded."""
+    """Your own file, or a copy of GIFT-Eval to use in place. Without a copy, the folder that the
+    variable GIFT_EVAL names is used; without either, the selected tasks are downloaded."""
+    horizon: PositiveInt | None = None
+    """For your own file: how many steps to forecast."""
+    reading: ReadingOptions = Field(default_factory=ReadingOptions)
     revision: str = Field("main", min_length=1)
     """The branch, tag or commit to download. A branch stays at the commit first downloaded."""
     tasks: tuple[str, ...] | None = None
@@ -31,12 +36,22 @@ class BenchmarkSettings(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.path and self.origin == "embedded":
-            raise MixpickError("path names a copy of GIFT-Eval, so it needs `origin: gift-eval`")
+        if self.origin == "own":
+            require_own_file(self.path)
+            if self.horizon is None:
+                raise MixpickError("`origin: own` needs a `horizon`, the steps to forecast")
+        elif self.horizon or self.reading != ReadingOptions():
+            raise MixpickError("horizon and reading are for a file, so they need `origin: own`")
+        elif self.path and self.origin == "embedded":
+            raise MixpickError(
+                "path needs `origin: gift-eval` for a copy of GIFT-Eval, or `origin: own`"
+            )
         self.selected()
         return self
 
     def selected(self) -> list[Task]:
+        if self.horizon:
+            return [own_task(Path(str(self.path)), self.horizon)]
         return select(all_tasks(self.origin), self.tasks, self.domains, self.terms)
 
     def local_copy(self) -> Path | None:

@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 
 from mixpick.corpus.frequency import Frequency, parse_frequency
+from mixpick.corpus.own.settings import DOMAIN
 from mixpick.errors import MixpickError, unknown
 
 GIFT_EVAL_REPOSITORY = "Salesforce/GiftEval"
@@ -16,7 +17,7 @@ TERMS = {"short": 1, "medium": 10, "long": 15}
 """How many times the short horizon each term is."""
 _SHORT_HORIZONS = {"S": 60, "T": 48, "H": 48, "D": 30, "W": 8, "M": 12}
 # The benchmark gives daily and weekly data no season.
-_SEASONS = {"S": 3600, "T": 1440, "H": 24, "M": 12, "Q": 4}
+_SEASONS = {"S": 3600, "T": 1440, "H": 24, "B": 5, "M": 12, "Q": 4}
 _MOST_WINDOWS = 20
 
 
@@ -83,11 +84,20 @@ def all_tasks(origin: str) -> list[Task]:
     return tasks
 
 
+def own_task(path: Path, horizon: int, freq: str = "") -> Task:
+    """The one task of a user's file. Its key needs no frequency, which only reading tells."""
+    term = f"h{horizon}"
+    season = season_of(parse_frequency(freq)) if freq else 1
+    # A spreadsheet would run a name that begins with = or + as a formula.
+    name = path.stem.lstrip("=+-@ \t") or "data"
+    return Task(f"{name}/own/{term}", "series", freq, term, DOMAIN, horizon, season)
+
+
 def held_out_names(origin: str) -> set[str]:
     """The names, in lower case, under which a pool of real data may hold this benchmark's data."""
     return {
         name.lower()
-        for row in _read_table(origin)
+        for row in (_read_table(origin) if origin in TABLES else [])
         for name in (
             row["folder"].split("/")[0],
             _dataset_name(row["folder"]),

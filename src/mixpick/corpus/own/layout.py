@@ -86,7 +86,8 @@ def _clock_column(table: Table) -> int | None:
 
 
 def _id_columns(table: Table, times: pa.ChunkedArray, free: Sequence[int]) -> list[int]:
-    if (place := table.find("unique_id", "item_id", "series_id")) in free:
+    place = table.find("unique_id", "item_id", "series_id")
+    if place is not None and place in free:
         return [place]
     # Where next to no time repeats, text is a remark and must not split the series.
     if len(times.unique()) > 0.9 * len(times):
@@ -108,7 +109,8 @@ def _id_columns(table: Table, times: pa.ChunkedArray, free: Sequence[int]) -> li
 def _value_columns(table: Table, time: int, long: bool, free: Sequence[int]) -> list[int]:
     # In a wide table, `y` may be one series among others.
     standard = long or time == table.find("ds", "timestamp")
-    if standard and (place := table.find("y", "target", *["value"] * long)) in free:
+    place = table.find("y", "target", *["value"] * long) if standard else None
+    if place is not None and place in free:
         return [place]
     calendar = {table.find(name) for name in _PERIOD_NAMES}
     numeric = [p for p in free if p not in calendar and holds_numbers(table.columns[p])]

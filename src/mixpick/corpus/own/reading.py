@@ -1,5 +1,6 @@
 """The series in a user's file: long or wide CSV and Parquet, or GluonTS's Arrow."""
 
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -95,7 +96,11 @@ def _names(table: Table, places: Sequence[int]) -> tuple[list[str], np.ndarray]:
         columns = " or ".join(repr(table.names[place]) for place in places)
         raise table.error(row, f"it names no series in {columns}: fill it in, or delete the row")
     encoded = joined.dictionary_encode().combine_chunks()
-    return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
+    spelled = [unicodedata.normalize("NFC", name) for name in encoded.dictionary.to_pylist()]
+    names, places_of_spelling = np.unique(np.array(spelled, object), return_inverse=True)
+    if len(set(map(str.casefold, names))) < len(names):
+        logger.warning("%s: names that differ only in letter case are separate series", table.path)
+    return names.tolist(), places_of_spelling.astype(np.int32)[encoded.indices.to_numpy()]
 
 
 def _from_lists(table: Table, targets: pa.ChunkedArray, options: ReadingOptions) -> OwnData:

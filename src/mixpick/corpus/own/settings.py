@@ -10,6 +10,7 @@ from mixpick.corpus.frequency import parse_frequency
 from mixpick.errors import MixpickError, unknown
 from mixpick.settings import Settings
 
+DOMAIN = "Own data"
 MOST_BYTES = 2 * 10**9
 MOST_POINTS = 100_000_000
 
@@ -50,6 +51,12 @@ class ReadingOptions(Settings):
         if zone is not None and zone not in available_timezones():
             raise unknown("time zone", zone, available_timezones())
         return zone
+
+
+def require_own_file(path: str | None) -> None:
+    if path is None:
+        raise MixpickError("`origin: own` needs a `path`, the file of your series")
+    require_file(Path(path).expanduser())
 
 
 def require_file(path: Path) -> None:

@@ -20,6 +20,7 @@ from mixpick.corpus.own.settings import MOST_POINTS, require_file
 from mixpick.errors import MixpickError
 
 _DELIMITERS = "\t;|,"  # The comma is last, because it loses a tie: it may be the decimal mark.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_ROWS = 200
 _DIGIT = re.compile(r"\d")
 _OTHER_FORMATS = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11": "a workbook"}
@@ -91,17 +92,22 @@ def _read_parquet(path: Path) -> pa.Table:
         return file.read()
     frame = pd.read_parquet(path)  # Periods are stored as counts that only pandas can date.
     frame = frame.reset_index(drop=isinstance(frame.index, pd.RangeIndex))
-    periods = [name for name, kind in frame.dtypes.items() if isinstance(kind, pd.PeriodDtype)]
-    frame[periods] = frame[periods].apply(lambda column: column.dt.start_time)
+    for name in frame.columns:
+        if isinstance(frame[name].dtype, pd.PeriodDtype):
+            frame[name] = pd.PeriodIndex(frame[name]).start_time
     return pa.Table.from_pandas(frame)
 
 
+def _encoding(path: Path) -> str:
+    # The library's own ranking is for prose: it takes a table with one minus sign for cp1252.
+    fitting = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=np.inf)
+    if not fitting:
+        raise ValueError("it is neither Parquet, Arrow nor text that can be read: save it as UTF-8")
+    return min((match.encoding for match in fitting), key=_ENCODINGS.index)
+
+
 def _read_csv(path: Path) -> Table:
-    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if text is None:
-        raise ValueError("it is neither text, nor Parquet, nor Arrow")
-    encoding = text.encoding
-    del text
+    encoding = _encoding(path)
     with path.open(encoding=encoding, newline="") as file:
         lines = [line.lstrip("\ufeff") for line in islice(file, _HEAD_ROWS)]
     splits = {each: list(csv.reader(lines, delimiter=each)) for each in _DELIMITERS}

@@ -158,7 +158,9 @@ def _dates(
         and any(_date(text, form) is not None for text in texts[:3])
     ]
     readings = [[_date(text, form) for text in texts] for form in forms]
-    best = min(readings, key=lambda dates: dates.count(None), default=[None] * len(texts))
+    if not readings:
+        return [None] * len(texts)
+    best = min(readings, key=lambda dates: dates.count(None))
     for other in readings:
         if None not in other and other != best:
             doubtful = next(place for place, date in enumerate(other) if date != best[place])

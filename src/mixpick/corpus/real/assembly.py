@@ -104,5 +104,6 @@ def _audit(plan: Mapping[str, Any], tallies: Mapping[str, np.ndarray]) -> dict[s
     return {
         "format": FORMAT_VERSION,
         **{key: plan[key] for key in ("origin", "commit", "overlapping", "left_out", "too_short")},
+        **plan.get("own", {}),
         "datasets": datasets,
     }

@@ -6,6 +6,7 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
+from mixpick.corpus.own.settings import ReadingOptions, require_own_file
 from mixpick.corpus.real.pools import catalogue, folders_in, is_url, matching, read_index_rows
 from mixpick.errors import MixpickError, unknown
 from mixpick.settings import Settings
@@ -17,11 +18,13 @@ AUTHORS_INDEX = (
 
 
 class RealSettings(Settings):
-    origin: Literal["gift-eval-pretrain", "embedded"] = "gift-eval-pretrain"
-    """The pool: GiftEvalPretrain, or the 78 series that install with mixpick."""
+    origin: Literal["gift-eval-pretrain", "embedded", "own"] = "gift-eval-pretrain"
+    """The pool: GiftEvalPretrain, the 78 series that install with mixpick, or your own file
+    (docs/own-data.md)."""
     path: str | None = Field(None, min_length=1)
-    """A copy of GiftEvalPretrain, or of some of its data sets, to read whole and in place.
-    Without it, the pool is streamed from the hub."""
+    """Your own file, or a copy of GiftEvalPretrain or of some of its data sets, to read whole and
+    in place. Without a copy, that pool is streamed from the hub."""
+    reading: ReadingOptions = Field(default_factory=ReadingOptions)
     revision: str = Field("main", min_length=1)
     """The branch, tag or commit to download. A branch stays at the commit first downloaded."""
     index: str = Field(AUTHORS_INDEX, min_length=1)
@@ -43,9 +46,14 @@ class RealSettings(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if self.origin == "own":
+            require_own_file(self.path)
+            return self
+        if self.reading != ReadingOptions():
+            raise MixpickError("reading is for a file, so it needs `origin: own`")
         if self.path and self.origin == "embedded":
             raise MixpickError(
-                "path names a copy of GiftEvalPretrain, so it needs `origin: gift-eval-pretrain`"
+                "path needs `origin: gift-eval-pretrain` for a copy of that pool, or `origin: own`"
             )
         # Not every machine mounts the pool. If it is nowhere, the job that reads it says so.
         if known := self._pool():
@@ -72,6 +80,8 @@ class RealSettings(Settings):
 
         `held_out` are the names of the benchmark's data, in lower case: never sampled.
         """
+        if self.origin == "own":
+            return {}
         pool = self._pool()
         excluded = matching(pool, self.exclude)
         labels = {name: row["domain"] for name, row in catalogue(self.origin).items()}

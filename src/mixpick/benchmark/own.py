@@ -1,0 +1,84 @@
+"""A user's file as a benchmark of one task."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from mixpick.benchmark.held_out import CALENDAR
+from mixpick.benchmark.prepare import FORMAT_VERSION
+from mixpick.benchmark.tasks import own_task
+from mixpick.benchmark.windows import Windows
+from mixpick.corpus.frequency import parse_frequency
+from mixpick.corpus.own.grid import step_seconds
+from mixpick.corpus.own.leaks import Calendar
+from mixpick.corpus.own.reading import read_series
+from mixpick.corpus.own.settings import ReadingOptions
+from mixpick.corpus.saved import write_dataset
+from mixpick.errors import MixpickError
+from mixpick.files import PathLike, write_json
+from mixpick.logs import logger
+
+FEWEST_CONTEXT_VALUES = 2  # MASE's scale needs one change.
+
+
+class OwnBenchmark(NamedTuple):
+    name: str
+    """For the report: the file, the horizon, and how many of its series are scored."""
+    windows: Windows
+    scored: list[str]
+    too_short: list[str]
+    calendar: Calendar
+
+
+def read_benchmark(path: Path, horizon: int, options: ReadingOptions | None = None) -> OwnBenchmark:
+    data = read_series(path, options)
+    series = {
+        name: values
+        for name, values in data.series.items()
+        if np.isfinite(values[:-horizon]).sum() >= FEWEST_CONTEXT_VALUES
+    }
+    needed = f"{FEWEST_CONTEXT_VALUES} values before the last {horizon:,} steps"
+    if not series:
+        raise MixpickError(
+            f"no series in {path} has {needed}: the longest has "
+            f"{max(map(len, data.series.values())):,} steps of {data.freq}, so lower the horizon"
+        )
+    counted = f"{len(series):,} series"
+    if too_short := [name for name in data.series if name not in series]:
+        counted += f"; {len(too_short):,} more left out as too short"
+        shown = ", ".join(map(repr, too_short[:10])) + ", …" * (len(too_short) > 10)
+        logger.warning("%s: not scored, for lack of %s: %s", path, needed, shown)
+    windows = Windows(own_task(path, horizon, data.freq), list(series.values()))
+    last_times = {
+        name: int(data.times[name][np.isfinite(values[:cut]).sum() - 1])
+        for (name, values), cut in zip(series.items(), windows.cuts[:, 0], strict=True)
+        if name in data.times
+    }
+    return OwnBenchmark(
+        f"{path.name} (frequency {data.freq}, horizon {horizon}, {counted})",
+        windows,
+        list(series),
+        too_short,
+        Calendar(last_times, step_seconds(parse_frequency(data.freq))),
+    )
+
+
+def write_own(own: OwnBenchmark, folder: PathLike, record: PathLike) -> None:
+    """Write the series in GIFT-Eval's layout, so that no later job needs pandas."""
+    task = own.windows.task
+    series = dict(zip(own.scored, own.windows.series, strict=True))
+    write_dataset(Path(folder, task.folder), task.freq, series)
+    write_json(Path(folder, CALENDAR), own.calendar._asdict())
+    described = {"name": own.name, "task": asdict(task), "series_too_short": own.too_short}
+    write_json(
+        record,
+        {
+            "format": FORMAT_VERSION,
+            "origin": "own",
+            "commit": None,
+            "tasks": {task.key: len(own.windows)},
+            "own": described,
+        },
+    )

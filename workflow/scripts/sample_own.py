@@ -1,0 +1,22 @@
+"""Sample the real reference from the user's file."""
+
+from mixpick.benchmark.evaluation import Benchmark
+from mixpick.benchmark.held_out import held_out
+from mixpick.corpus.own.settings import ReadingOptions
+from mixpick.corpus.own.source import sample_own
+from mixpick.corpus.real.planning import Request
+from mixpick.logs import log_to
+
+params, output = snakemake.params, snakemake.output
+with log_to(snakemake.log[0]):
+    benchmark = Benchmark.prepared(snakemake.input.record, params.benchmark)
+    sample_own(
+        path=params.file,
+        options=ReadingOptions.parse(params.reading),
+        request=Request(**params.request),
+        held_out=held_out(map(benchmark.load, benchmark.tasks), params.benchmark),
+        shard_windows=params.shard_windows,
+        shards=output.shards,
+        audit=output.audit,
+        provenance=output.provenance,
+    )

@@ -1,7 +1,7 @@
 """Run a command in the project's locked environment, installing whatever is missing first.
 
     python3 bootstrap.py snakemake --cores all
-    python3 bootstrap.py --group test pytest
+    python3 bootstrap.py --group test pytest -n 2
 
 The arguments go to `uv run`, which keeps the environment in .venv. Needs nothing but Python.
 """

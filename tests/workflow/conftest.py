@@ -77,6 +77,13 @@ class Project:
         return jobs - {"all"}
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:  # On one worker, or each would run the miniature for itself.
+        if "finished" in getattr(item, "fixturenames", ()):
+            item.add_marker(pytest.mark.xdist_group("miniature"))
+
+
 @pytest.fixture
 def project(tmp_path):
     return Project.fresh(tmp_path)

@@ -28,28 +28,33 @@ def jobs_of(cluster, rule):
     return [job for job in cluster.jobs() if rule in job["Comment"]]
 
 
-def test_a_study_through_sbatch_gives_the_tables_of_a_local_run(cluster, project, moved):
-    for each in (project, moved):
-        each.configure(train_on=["ets", "real50"], train_models=["moirai"])
-    moved.run("tables", "--cores", 2)
+@pytest.fixture
+def study(project):
+    project.configure(train_on=["ets"], train_models=["moirai"])
     (project.folder / "config/cluster.yaml").write_text(SITE)
-    project.run("tables", *PROFILE, environment=cluster.environment)
+    return project
+
+
+def test_a_study_through_sbatch_gives_the_tables_of_a_local_run(cluster, study, tmp_path_factory):
+    blend = {"blend": {"ets": 1, "real": 1}}
+    study.configure(corpora=blend, train_on=["ets", "blend"], shard_windows=10)
+    local = study.copy(tmp_path_factory.mktemp("local") / "project")
+    local.run("tables", "--cores", 2)
+    study.run("tables", *PROFILE, environment=cluster.environment)
 
     def tables(each):
         return {path.name: path.read_text() for path in (each.results / "tables").iterdir()}
 
-    assert tables(project) == tables(moved) != {}
+    assert tables(study) == tables(local) != {}
     jobs = cluster.jobs()
     assert len(jobs) == 8  # Two for the 12 shards, the real sample, the baseline, and two a run.
     assert {(job["Partition"], job["JobState"]) for job in jobs} == {("cores", "COMPLETED")}
     assert not any("gpu" in job["TRES"] for job in jobs)
 
 
-def test_only_gpu_rules_ask_for_a_gpu_and_a_job_that_cannot_see_it_fails(cluster, moved):
-    moved.configure(device="auto", threads=16, train_on=["ets"], generator_seeds=[1])
-    (moved.folder / "config/cluster.yaml").write_text(SITE)
-    (moved.results / "shards/ets/00001.arrow").unlink()
-    moved.run(
+def test_only_gpu_rules_ask_for_a_gpu_and_a_job_that_cannot_see_it_fails(cluster, study):
+    study.configure(device="auto", threads=16, generator_seeds=[1])
+    study.run(
         "results/miniature/runs/moirai/ets/seed1/model",
         *PROFILE,
         environment=cluster.environment,
@@ -62,7 +67,7 @@ def test_only_gpu_rules_ask_for_a_gpu_and_a_job_that_cannot_see_it_fails(cluster
     memory = [int(re.sub(r"\D", "", job["MinMemoryNode"])) for job in attempts]
     assert memory[0] < memory[1] < memory[2]
     assert [job["TimeLimit"] for job in attempts] == ["00:21:00", "00:30:00", "00:30:00"]
-    log = moved.results / "logs/train/moirai/ets/seed1.log"
+    log = study.results / "logs/train/moirai/ets/seed1.log"
     assert "SLURM gave this job a GPU, but torch" in log.read_text()
 
 
@@ -79,23 +84,23 @@ def training_process(job_id):
 
 
 def test_a_run_survives_cancel_kill_and_time_out_while_another_fails(
-    cluster, moved, finished, tmp_path
+    cluster, study, tmp_path_factory
 ):
-    reference = finished.copy(tmp_path / "reference")
-    long_run = {"moirai": {"training": {"steps": 1500}}}
-    for each in (moved, reference):
-        each.configure(train_on=["ets"], train_models=["moirai"], models=long_run)
+    study.configure(models={"moirai": {"training": {"steps": 1500}}})
+    study.run("corpora", "--cores", 1)
+    scratch = tmp_path_factory.mktemp("scratch")
+    reference = study.copy(scratch / "reference")
     weights = "runs/moirai/ets/seed42/model/model.safetensors"
     reference.run("train", "--cores", 1)
 
-    moved.configure(generator_seeds=[42, 1])
-    (moved.folder / "config/cluster.yaml").write_text(f"{SITE}checkpoint_minutes: 0.02\n")
-    doomed = moved.results / "runs/moirai/ets/seed1"
-    (doomed / "resume-0.pt").mkdir(parents=True)  # Cannot be cleared away, so the job fails.
-    run = moved.results / "runs/moirai/ets/seed42"
-    with (tmp_path / "output").open("w") as output:
+    study.configure(generator_seeds=[42, 1])
+    (study.folder / "config/cluster.yaml").write_text(f"{SITE}checkpoint_minutes: 0.01\n")
+    fail = "assert snakemake.wildcards.seed != '1'"
+    study.edit("workflow/scripts/train_model.py", "from pathlib", f"{fail}\nfrom pathlib")
+    run = study.results / "runs/moirai/ets/seed42"
+    with (scratch / "output").open("w") as output:
         options = {"environment": cluster.environment, "output": output}
-        snakemake = moved.start("train", *PROFILE, "--retries", 3, **options)
+        snakemake = study.start("train", *PROFILE, "--retries", 3, **options)
 
     def saved_at():
         return max((path.stat().st_mtime for path in run.glob("resume-*.pt")), default=0)
@@ -121,7 +126,7 @@ def test_a_run_survives_cancel_kill_and_time_out_while_another_fails(
         assert snakemake.wait(300) == 1
     finally:
         snakemake.kill()
-        print((tmp_path / "output").read_text())
+        print((scratch / "output").read_text())
 
     assert [job["JobState"] for job in attempts()] == [
         "CANCELLED",
@@ -129,6 +134,6 @@ def test_a_run_survives_cancel_kill_and_time_out_while_another_fails(
         "TIMEOUT",
         "COMPLETED",
     ]
-    assert "resuming after step" in (moved.results / "logs/train/moirai/ets/seed42.log").read_text()
-    assert (moved.results / weights).read_bytes() == (reference.results / weights).read_bytes()
-    assert not (doomed / "model").exists()
+    assert "resuming after step" in (study.results / "logs/train/moirai/ets/seed42.log").read_text()
+    assert (study.results / weights).read_bytes() == (reference.results / weights).read_bytes()
+    assert [job["JobState"] for job in jobs_of(cluster, "moirai_ets_1")] == ["FAILED"] * 4

@@ -69,13 +69,17 @@ def _refuse_duplicates(table: Table, ticks: np.ndarray, follows: np.ndarray, wha
 
 def _refuse_stray(table: Table, steps: np.ndarray, follows: np.ndarray) -> None:
     gaps = np.diff(steps) * follows
-    if len(gaps) and gaps.max() > max(_STRAY_STEPS, _STRAY_FACTOR * (np.ptp(steps) - gaps.max())):
-        row, middle = int(gaps.argmax()), np.median(steps)
-        stray, other = sorted((row, row + 1), key=lambda place: -abs(steps[place] - middle))
+    if gaps.max(initial=0) <= _STRAY_STEPS:
+        return
+    row = int(gaps.argmax())
+    before, after = (steps <= steps[row]).sum(), (steps > steps[row]).sum()
+    factor = 1 if min(before, after) == 1 else _STRAY_FACTOR
+    if gaps[row] > factor * (np.ptp(steps) - gaps[row]):
+        stray, other = (row, row + 1) if before < after else (row + 1, row)
         raise table.error(
             stray,
             f"its time is {gaps.max():,} steps away from that of row {table.rows[other]}, which "
-            "is far more than the rest of the file spans: correct it, or delete the row",
+            "is more than the rest of the file spans: correct it, or delete the row",
         )
 
 

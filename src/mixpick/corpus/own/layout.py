@@ -12,10 +12,18 @@ from mixpick.corpus.own.settings import ReadingOptions
 from mixpick.corpus.own.tables import Table
 from mixpick.corpus.own.times import holds_dates
 from mixpick.errors import MixpickError, unknown
+from mixpick.logs import logger
 
 _TIME_NAMES = ("ds", "timestamp", "datetime", "date")
 # These may also be a part of the time, so a column of whole dates goes first.
 _PERIOD_NAMES = ("time", "period", "day", "week", "month", "quarter", "year")
+_CALENDARS = {
+    ("year", "month", "day"): "-",
+    ("year", "week"): "-W",
+    ("year", "month"): "-",
+    ("year", "quarter"): "-Q",
+}
+_COUNTER_NAMES = ("hour", "weekday", "id", "index", "rownames")
 
 
 class Layout(NamedTuple):
@@ -27,8 +35,9 @@ class Layout(NamedTuple):
 
 def find_layout(table: Table, options: ReadingOptions) -> Layout:
     ids, values = _named(table, options.id_columns), _named(table, options.value_columns)
-    time = _named(table, [options.time_column])[0] if options.time_column else _time_column(table)
-    times, taken = table.columns[time], {time, *ids, *values}
+    parts, glue = _time_columns(table, options.time_column)
+    time, taken = parts[0], {*parts, *ids, *values}
+    times = table.columns[time] if len(parts) == 1 else table.joined(parts, glue)
     if (clock := _clock_column(table)) is not None and clock not in taken:
         times = pc.binary_join_element_wise(times.cast(pa.string()), table.columns[clock], " ")
         taken.add(clock)
@@ -66,15 +75,21 @@ def _unclear(table: Table, role: str, option: str, places: Sequence[int]) -> Mix
     )
 
 
-def _time_column(table: Table) -> int:
+def _time_columns(table: Table, given: str | None) -> tuple[list[int], str]:
+    """One column, or those of a year and its parts, with the text that joins them to a date."""
+    if given:
+        return _named(table, [given]), ""
     if (place := table.find(*_TIME_NAMES)) is not None:
-        return place
+        return [place], ""
     dated = [place for place, column in enumerate(table.columns) if holds_dates(column)]
     if len(dated) == 1:
-        return dated[0]
+        return dated, ""
+    for names, glue in _CALENDARS.items():
+        if all(table.find(name) is not None for name in names):
+            return _named(table, names), glue
     if (place := table.find(*_PERIOD_NAMES)) is None:
         raise _unclear(table, "the times", "time_column", dated)
-    return place
+    return [place], ""
 
 
 def _clock_column(table: Table) -> int | None:
@@ -89,9 +104,6 @@ def _id_columns(table: Table, times: pa.ChunkedArray, free: Sequence[int]) -> li
     place = table.find("unique_id", "item_id", "series_id")
     if place is not None and place in free:
         return [place]
-    # Where next to no time repeats, text is a remark and must not split the series.
-    if len(times.unique()) > 0.9 * len(times):
-        return []
     columns = {place: table.columns[place] for place in free}
     candidates = [
         place
@@ -101,6 +113,9 @@ def _id_columns(table: Table, times: pa.ChunkedArray, free: Sequence[int]) -> li
         if 2 * cells.null_count < len(cells) and len(cells.unique()) < len(cells)
     ]
     varied = [place for place in candidates if len(columns[place].drop_null().unique()) > 1]
+    # Where next to no time repeats, text is a remark and must not split the series.
+    if not varied or len(times.unique()) > 0.9 * len(times):
+        return []
     if len(varied) > 1:
         raise _unclear(table, "the names of the series", "id_columns", varied)
     return varied
@@ -112,8 +127,10 @@ def _value_columns(table: Table, time: int, long: bool, free: Sequence[int]) -> 
     place = table.find("y", "target", *["value"] * long) if standard else None
     if place is not None and place in free:
         return [place]
-    calendar = {table.find(name) for name in _PERIOD_NAMES}
-    numeric = [p for p in free if p not in calendar and holds_numbers(table.columns[p])]
+    counters = {table.find(name) for name in (*_PERIOD_NAMES, *_COUNTER_NAMES)}
+    numeric = [p for p in free if p not in counters and holds_numbers(table.columns[p])]
     if not numeric or (long and len(numeric) > 1):
         raise _unclear(table, "the values", "value_columns", numeric)
+    if not long and (others := [table.names[place] for place in sorted({*free} - {*numeric})]):
+        logger.warning("%s: these columns are not read as series: %s", table.path, others[:12])
     return numeric

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mixpick.corpus.frequency import parse_frequency
 from mixpick.corpus.own.grid import lay_on_grid
@@ -49,9 +48,20 @@ def read_series(path: PathLike, options: ReadingOptions | None = None) -> OwnDat
         raise MixpickError(f"{path} holds no value")
     if empty:
         logger.warning("%s: %d series hold no value, such as %r", path, len(empty), empty[0])
+    if coarser := [name for name, values in data.series.items() if _is_coarser(values)]:
+        logger.warning(
+            "%s is read at the frequency %s, at which %d series are mostly gaps, such as %r",
+            *(path, data.freq, len(coarser), coarser[0]),
+        )
     series = {name: data.series[name] for name in sorted(data.series.keys() - set(empty))}
     logger.info("%s: %d series at the frequency %s", path, len(series), data.freq)
     return replace(data, series=series)
+
+
+def _is_coarser(values: np.ndarray) -> bool:
+    """Whether it looks like a series of another frequency: no two of its values are neighbours."""
+    gaps = np.diff(np.flatnonzero(~np.isnan(values)))
+    return len(gaps) > 1 and gaps.min() > 1
 
 
 def _from_rows(table: Table, options: ReadingOptions) -> OwnData:
@@ -90,8 +100,7 @@ def _names(table: Table, places: Sequence[int]) -> tuple[list[str], np.ndarray]:
     """The names of the series, and each row's place among them."""
     if not places:
         return [""], np.zeros(len(table.rows), np.int32)
-    parts = [table.columns[place].cast(pa.string()) for place in places]
-    joined = pc.binary_join_element_wise(*parts, "/") if len(parts) > 1 else parts[0]
+    joined = table.joined(places, "/")
     for row in np.flatnonzero(as_mask(joined.is_null())):
         columns = " or ".join(repr(table.names[place]) for place in places)
         raise table.error(row, f"it names no series in {columns}: fill it in, or delete the row")

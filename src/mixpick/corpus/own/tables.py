@@ -22,7 +22,11 @@ from mixpick.errors import MixpickError
 _DELIMITERS = "\t;|,"  # The comma is last, because it loses a tie: it may be the decimal mark.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_ROWS = 200
-_DIGIT = re.compile(r"\d")
+# How a number or a date begins, and a column's name hardly ever does.
+_DATUM = re.compile(
+    r"(?i)\W*(\d|(q[1-4]|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\W+\d"
+    r"|(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? [\w ]*\d)"
+)
 _OTHER_FORMATS = {b"PK\x03\x04": "a workbook or a zip archive", b"\xd0\xcf\x11": "a workbook"}
 _OTHER_FORMATS |= {b"\x1f\x8b": "compressed"}
 _USUAL_NAMES = {"ds", "date", "time", "timestamp", "unique_id", "item_id", "y", "target", "value"}
@@ -40,6 +44,11 @@ class Table:
 
     def error(self, row: int | np.integer, problem: str) -> MixpickError:
         return MixpickError(f"{self.path}, row {self.rows[row]}: {problem}")
+
+    def joined(self, places: Sequence[int], glue: str) -> pa.ChunkedArray:
+        """The columns as one of text, which is null where any of them is."""
+        texts = (self.columns[place].cast(pa.string()) for place in places)
+        return pc.binary_join_element_wise(*texts, glue)
 
     def find(self, *names: str) -> int | None:
         """The column with the first of `names` that any has, whatever its case and spacing."""
@@ -114,7 +123,7 @@ def _read_csv(path: Path) -> Table:
     delimiter = max(splits, key=lambda each: _usual_width(splits[each]))
     head = splits[delimiter]
     header, first = _find_header(head)
-    width = len(head[first])
+    width = _usual_width(head[first:])[1]
     skipped = []
 
     def on_ragged_row(row: pa.csv.InvalidRow) -> str:
@@ -167,28 +176,27 @@ def _find_header(head: Sequence[list[str]]) -> tuple[int, int]:
     width = _usual_width(head)[1]
     if not width:
         raise ValueError("expected a column of times and one of values, split by , ; | or tabs")
-    digits = [{place for place, cell in enumerate(row) if _DIGIT.search(cell)} for row in head]
-    body = [found for row, found in zip(head, digits, strict=True) if found and len(row) == width]
+    data = [{place for place, cell in enumerate(row) if _DATUM.match(cell)} for row in head]
+    body = [found for row, found in zip(head, data, strict=True) if found and len(row) == width]
     if not body:
         raise ValueError("it holds no rows of data")
-    counts = Counter(place for found in body for place in found)
-    # The times are among the columns with digits in the most rows, and their header has none.
+    counts = Counter(place for found in body[len(body) // 2 :] for place in found)
+    # The times are among the columns with data in the most rows.
     usual = {place for place, count in counts.items() if count >= 0.9 * max(counts.values())}
-    start = next(
-        (place for place, row in enumerate(head) if len(row) > 1 and usual <= digits[place]), 0
-    )
+    filled = [sum(bool(cell.strip()) for cell in row) for row in head]
+    start = next((row for row, found in enumerate(data) if filled[row] > 1 and usual <= found), 0)
 
     def likeness(place: int) -> tuple[int, int]:
         words = [_key(cell) for cell in head[place] if re.match(r"\W*[^\W\d]", cell)]
         return len(words) + len(_USUAL_NAMES.intersection(words)), place
 
-    above = [place for place in range(start) if len(head[place]) > 1]
+    above = [place for place in range(start) if len(head[place]) > 1 and filled[place]]
     if not above:
         raise ValueError(
             "expected a header row that names the columns, and below it a row for each time"
         )
     header = max(above, key=likeness)
-    return header, next(place for place in range(header + 1, start + 1) if digits[place])
+    return header, next(place for place in range(header + 1, start + 1) if data[place])
 
 
 def _tidied(

@@ -23,7 +23,7 @@ _RESPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(st|nd|rd|th)\b|[年月日]": " ",
     r"([a-z]{3})[a-z]*": r" \1 ",
     r"(?<=\d{4})\W?m(?=\d)": " ",
-    r"q([1-4])": lambda quarter: f" {3 * int(quarter[1]) - 2} ",
+    r"q+([1-4])": lambda quarter: f" {3 * int(quarter[1]) - 2} ",
     r"w(\d\d?)$": r" w \1 1",
     r"\W+": " ",
 }
@@ -62,7 +62,7 @@ def read_times(
         raise table.error(row, "it has no time: fill it in, or delete the row")
     if not (pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)):
         column = column.cast(pa.string())
-        if (counted := _from_integers(column)) is not None:
+        if (counted := _from_integers(column, options.freq)) is not None:
             return counted
         try:
             column = column.cast(pa.timestamp("s"))  # Plain ISO 8601, many times faster.
@@ -97,7 +97,7 @@ def _in_utc(table: Table, local: np.ndarray, series: np.ndarray, zone: str | Non
     return zoned.tz_convert(None).to_numpy("datetime64[s]").astype(np.int64)
 
 
-def _from_integers(column: pa.ChunkedArray) -> Times | None:
+def _from_integers(column: pa.ChunkedArray, freq: str | None) -> Times | None:
     """Years, Unix times or counted steps. None for text, and for dates such as 20240131."""
     try:
         numbers = column.cast(pa.int64()).to_numpy()
@@ -106,7 +106,7 @@ def _from_integers(column: pa.ChunkedArray) -> Times | None:
     low, high = int(numbers.min()), int(numbers.max())
     if any(1500 * scale <= low and high < 2200 * scale for scale in (100, 10_000)):
         return None
-    if low >= 1500 and high < 2200:
+    if low >= 1500 and high < 2200 and freq is None:
         numbers = (numbers - 1970).astype("datetime64[Y]").astype("datetime64[s]").astype(np.int64)
         return Times(numbers, numbers)
     for per_second in (1, 10**3, 10**6, 10**9):
@@ -161,6 +161,14 @@ def _dates(
     if not readings:
         return [None] * len(texts)
     best = min(readings, key=lambda dates: dates.count(None))
+    if day_first is None and None not in best and "%m" in (form := forms[readings.index(best)]):
+        year_first = [_date(text, "%y %m %d") for text in texts if form.endswith("%y")]
+        if year_first and None not in year_first and _span(year_first) < _span(best):
+            raise table.error(
+                0,
+                f"{texts[0]!r} may have the year first: write it with four digits, or set the "
+                "reading option `day_first` if it comes last",
+            )
     for other in readings:
         if None not in other and other != best:
             doubtful = next(place for place, date in enumerate(other) if date != best[place])
@@ -170,6 +178,10 @@ def _dates(
                 "tells which: set the reading option `day_first` to true or false",
             )
     return best
+
+
+def _span(dates: Sequence) -> int:
+    return max(dates) - min(dates)
 
 
 def _date(text: str, form: str) -> int | None:

@@ -1,0 +1,94 @@
+"""A user's file as the benchmark, in a study and in `mixpick evaluate`."""
+
+import json
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from gluonts.time_feature import get_seasonality
+
+from mixpick.benchmark.evaluation import Benchmark
+from mixpick.benchmark.leaderboard import MASE, read_results
+from mixpick.benchmark.naive import require_unit
+from mixpick.benchmark.own import read_benchmark, write_own
+from mixpick.cli import main
+from mixpick.errors import MixpickError
+from mixpick.study.loading import load_study
+
+
+@pytest.fixture
+def save(tmp_path, long_table):
+    def save(series, freq="D"):
+        long_table(series, freq=freq).to_csv(tmp_path / "sales.csv", index=False)
+        return tmp_path / "sales.csv"
+
+    return save
+
+
+@pytest.mark.parametrize("freq", ["15min", "h", "D", "B", "W", "ME", "QE", "YE"])
+def test_seasons_are_those_of_gluonts(save, freq):
+    task = read_benchmark(save({"a": np.arange(30)}, freq), 4).windows.task
+    assert task.season == get_seasonality(freq)
+
+
+def test_a_very_short_series_is_named_and_costs_the_others_no_window(save, tmp_path, caplog):
+    path = save({"a": np.arange(300), "b": np.arange(400), "new": np.arange(15)})
+    write_own(read_benchmark(path, 14), tmp_path / "folder", tmp_path / "record.json")
+    assert "not scored" in caplog.text
+    assert "'new'" in caplog.text
+    assert json.loads((tmp_path / "record.json").read_text())["own"]["series_too_short"] == ["new"]
+    benchmark = Benchmark.prepared(tmp_path / "record.json", tmp_path / "folder")
+    assert "2 series; 1 more left out as too short" in benchmark.name
+    [windows] = map(benchmark.load, benchmark.tasks)
+    assert windows.cuts.tolist() == [[258, 272, 286], [358, 372, 386]]
+    with pytest.raises(MixpickError, match="the longest has 400 steps of D"):
+        read_benchmark(path, 399)
+
+
+def test_a_file_on_which_the_baseline_is_perfect_is_refused(save):
+    own = read_benchmark(save({"a": np.ones(50)}), 5)
+    with pytest.raises(MixpickError, match=r"sales\.csv .* cannot rank models"):
+        require_unit(own.name, own.windows)
+
+
+def test_the_command_scores_a_file(save, tmp_path):
+    path, out = save({"a": np.arange(40)}, "QS"), tmp_path / "scores.csv"
+
+    def run(*options):
+        arguments = ["evaluate", "seasonal-naive", "--benchmark", path, *options]
+        return CliRunner().invoke(main, list(map(str, arguments))).output
+
+    assert "sales.csv (frequency Q, horizon 8, 1 series)" in run("--out", out, "--horizon", 8)
+    # A line is off by one year's rise in the first year, and by two in the second.
+    assert read_results(out)[MASE].to_dict() == {"sales/own/h8": 1.5}
+    assert "needs --horizon" in run("--out", out)
+    assert "would overwrite" in run("--out", path, "--horizon", 8)
+    assert "is one task" in run("--out", out, "--horizon", 8, "--term", "short")
+
+
+def study(**changes):
+    return load_study(["quick"], changes)
+
+
+def test_either_setting_works_alone_on_top_of_the_quick_study(save):
+    own = {"origin": "own", "path": str(save({"a": np.arange(40)}))}
+    assert len(study(real=own).benchmark.selected()) == 18
+    [task] = study(benchmark=own | {"horizon": 14}).benchmark.selected()
+    assert (task.key, task.domain) == ("sales/own/h14", "Own data")
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"real": {"origin": "own"}}, "real: .*needs a `path`"),
+        ({"real": {"origin": "own", "path": "absent.csv"}}, r"real: there is no file .*absent"),
+        ({"benchmark": {"origin": "own", "path": "absent.csv"}}, "benchmark: there is no file"),
+        ({"benchmark": {"origin": "own", "path": __file__}}, "needs a `horizon`"),
+        ({"benchmark": {"horizon": 14}}, "origin: own"),
+        ({"real": {"reading": {"day_first": True}}}, "origin: own"),
+        ({"real": {"reading": {"time_zone": "Berlin"}}}, "nearest valid one is 'Europe/Berlin'"),
+    ],
+)
+def test_mistakes_are_refused_with_the_configuration(changes, message):
+    with pytest.raises(MixpickError, match=message):
+        study(**changes)

@@ -1,0 +1,234 @@
+"""Every layout and way of saving gives the series that were written."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+from gluonts.dataset.arrow import ArrowWriter, ParquetWriter
+
+from mixpick.corpus.own import reading, settings
+from mixpick.corpus.own.reading import read_series
+from mixpick.corpus.own.settings import ReadingOptions
+from mixpick.errors import MixpickError
+
+SERIES = {"north": [1250.5, -3.25, np.nan, 12345.75], "süd": [7, 8.5, 9]}
+WIDE = """\
+Tag;north;süd
+13.01.2024;1.250,5;7
+14.01.2024;-3,25;8,5
+15.01.2024;;9
+16.01.2024;12.345,75;
+"""
+
+
+def assert_read(data, expected=SERIES, freq="D"):
+    assert (data.freq, list(data.series)) == (freq, list(expected))
+    for name, values in expected.items():
+        np.testing.assert_array_equal(data.series[name], np.float32(values), strict=True)
+
+
+@pytest.fixture
+def table(long_table):
+    return long_table(SERIES, "2024-01-13")
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["unique_id", "ds", "y"],
+        ["Item_ID", "Timestamp", "TARGET"],
+        ["shop", "sold on", "units"],
+        ["Series ID", "Time (UTC+1)", "CO2"],
+    ],
+)
+@pytest.mark.parametrize("order", [[0, 1, 2], [2, 0, 1]])
+def test_long_tables_in_any_order_of_rows_and_columns(read, table, names, order):
+    table = table.dropna().set_axis(names, axis=1).iloc[:, order]
+    assert_read(read(table.sample(frac=1, random_state=0)))
+
+
+def test_covariates_and_a_saved_index_are_not_series(read, table):
+    assert_read(read(table.assign(price=2.5, remark="a, b").to_csv()))
+    assert_read(
+        read(table.pivot(index="ds", columns="unique_id", values="y").reset_index().to_csv())
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        WIDE,
+        WIDE.replace(";", "\t"),
+        WIDE.replace(";", " | "),
+        WIDE.replace("\n", "\r\n"),
+        WIDE.replace("\n", "\r"),
+        WIDE.replace("\n", ";\n"),
+        WIDE.replace("\n", "\n\n;;\n  \n"),
+        WIDE.replace("Tag", ""),
+        WIDE.replace(";;", ";n/a;").replace("-3", "−3"),
+        WIDE.replace("1.250", "1\xa0250").replace("12.345", "12 345"),
+        WIDE.replace("süd\n", "süd\n;EUR;EUR\n"),
+        "\ufeffsep=;\n" + WIDE,
+        "Umsatz 2024, vorläufig\n\n" + WIDE,
+        "2024 in Zahlen;;\nStand;31.01.2024;\n;;\n" + WIDE,
+        '"Two lines\nof title"\n' + WIDE + "# The end\n",
+        'day,north,süd\n2024-01-13,"1,250.5",7\n2024-01-14,-325e-2,8.5\n'
+        "2024-01-15,NA,9\n2024-01-16, 12345.75 ,",
+    ],
+)
+def test_wide_tables_as_people_save_them(read, text):
+    assert_read(read(text))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_the_encodings_of_spreadsheets(tmp_path, encoding):
+    (tmp_path / "data.txt").write_bytes(WIDE.encode(encoding))
+    assert_read(read_series(tmp_path / "data.txt"))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda table: table,
+        lambda table: table.iloc[[3, 1, 0, 4, 6, 5]],
+        lambda table: table.set_index(["unique_id", "ds"]),
+        lambda table: table.astype({"unique_id": "category", "y": "float32"}),
+        lambda table: table.assign(ds=table["ds"].dt.date),
+        lambda table: table.assign(ds=table["ds"].dt.to_period("D")),
+        lambda table: table.assign(ds=table["ds"].dt.tz_localize("Asia/Tokyo")),
+        lambda table: table.pivot(index="ds", columns="unique_id", values="y").rename_axis(None),
+    ],
+)
+def test_parquet_whatever_its_suffix(table, tmp_path, change):
+    change(table).to_parquet(tmp_path / "data.arrow")
+    assert_read(read_series(tmp_path / "data.arrow"))
+
+
+def test_a_scalar_target_in_each_row_of_an_arrow_file(table, tmp_path):
+    table.set_axis(["item_id", "start", "target"], axis=1).to_feather(tmp_path / "data.arrow")
+    assert_read(read_series(tmp_path / "data.arrow"))
+
+
+@pytest.mark.parametrize("writer", [ArrowWriter(), ArrowWriter(stream=True), ParquetWriter()])
+def test_what_gluonts_writes(tmp_path, writer):
+    start, path = np.datetime64("2024-01-13", "s"), tmp_path / "data.arrow"
+    entries = [{"item_id": k, "start": start, "target": np.array(v)} for k, v in SERIES.items()]
+    writer.write_to_file(entries, path)
+    with pytest.raises(MixpickError, match=r"data\.arrow has no column 'freq'"):
+        read_series(path)
+    assert_read(read_series(path, ReadingOptions(freq="D")))
+    writer.write_to_file([{"start": start, "target": np.eye(2, 3), "freq": "h"}], path)
+    assert_read(read_series(path), {"0_dim0": [1, 0, 0], "0_dim1": [0, 1, 0]}, "H")
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"target": [[1.0], None], "freq": ["D"] * 2}, "row 2: it has no 'target'"),
+        ({"target": [["a"]], "freq": ["D"]}, "row 1: 'target' holds string"),
+        ({"target": [[1.0], [1e39]], "freq": ["D"] * 2}, "row 2: .*float32"),
+        ({"target": [[1.0]], "freq": ["daily"]}, "unknown frequency 'daily'"),
+        ({"target": [[1.0]] * 2, "freq": ["D", "H"]}, "mixes the frequencies D, H"),
+        ({"target": [[1.0]] * 2, "freq": ["H", "h"], "item_id": [7, 7]}, "row 2: .*'item_id'"),
+    ],
+)
+def test_a_malformed_list_of_series_is_refused_by_file_and_field(tmp_path, columns, message):
+    pq.write_table(pa.table(columns), tmp_path / "data.arrow")
+    with pytest.raises(MixpickError, match=rf"data\.arrow.*{message}"):
+        read_series(tmp_path / "data.arrow")
+
+
+def test_columns_that_are_named_by_numbers(read):
+    assert_read(read("day,1,2\n2024-01-01,5,6\n2024-01-02,7,8\n"), {"1": [5, 7], "2": [6, 8]})
+
+
+def test_options_choose_columns(read):
+    text = "shop,item,day,units,price\n" + "".join(
+        f"{shop},tea,2024-01-0{day},{day},{shop}\n" for shop in (1, 2) for day in (1, 2)
+    )
+    with pytest.raises(MixpickError, match=r"row 4: it has the same time as row 2.*`id_columns`"):
+        read(text)
+    with pytest.raises(MixpickError, match=r"'units', 'price'.*`value_columns`"):
+        read(text, id_columns="shop")
+    with pytest.raises(MixpickError, match="nearest valid one is 'units'"):
+        read(text, value_columns="unit")
+    data = read(text, id_columns=["Shop", "item"], value_columns="units", time_column="day")
+    assert_read(data, {"1/tea": [1, 2], "2/tea": [1, 2]})
+    assert read(text, id_columns="shop", value_columns=["units", "price"]).series["2/price"][0] == 2
+
+
+def test_names_stay_as_typed_and_a_remark_splits_no_series(read, table, caplog):
+    renamed = table.replace({"north": "007", "süd": "NA"})
+    assert list(read(renamed).series) == ["007", "NA"]
+    assert_read(read(table.to_csv(index=False).replace("süd", "su\u0308d", 1)))
+    text = "date,y,x,sky\n2024-01-01,1,4,sun\n2024-01-02,2,5,rain\n2024-01-03,3,6,sun\n"
+    assert_read(read(text), {"x": [4, 5, 6], "y": [1, 2, 3]})
+    assert "not read as series: ['sky']" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("cell", "point", "comma"), [("1.234", 1.234, 1234), ("1,234", 1234, 1.234)]
+)
+def test_the_decimal_mark_is_never_guessed(read, cell, point, comma):
+    for text in (
+        f"ds;y\n2024-01-01;5\n2024-01-02;{cell}\n",
+        f'ds,y\n2024-01-01,5\n2024-01-02,"{cell}"\n',
+    ):
+        with pytest.raises(MixpickError, match=rf"data\.csv, row 3: '{cell}'.*`decimal`"):
+            read(text)
+        assert_read(read(text, decimal="point"), {"y": [5, point]})
+        assert_read(read(text, decimal="comma"), {"y": [5, comma]})
+
+
+def test_three_decimals_throughout_a_comma_separated_file_are_read_with_a_warning(read, caplog):
+    assert_read(read("ds,y\n2024-01-01,5.000\n2024-01-02,1.234\n"), {"y": [5, 1.234]})
+    assert "read as a decimal point" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("17.01.2024;1e39;1", "'1e39' in the column 'north' is too large for float32"),
+        ("17.01.2024;1;#DIV/0!", "'#DIV/0!' in the column 'süd' is not a number"),
+        ("17.01.2024;1.5;1", "'1.5' in the column 'north' is not a number with a decimal comma"),
+        ("17.01.2024;1", "Expected 3 columns"),
+        ("14.01.2024;1;1", "it has the same time as row 5"),
+        ("31.02.2024;1;1", "'31.02.2024' is not a time"),
+        ("Total;1;1", "'Total' is not a time"),
+        (";1;1", "it has no time"),
+        ("17.01.2204;1;1", "its time is 65,744 steps away from that of row 7"),
+        ("01.01.1900;1;1", "its time is 45,302 steps away from that of row 4"),
+    ],
+)
+def test_a_bad_row_is_named_as_a_spreadsheet_numbers_it(read, row, message):
+    with pytest.raises(MixpickError, match=rf"data\.csv, row 10: {message}"):
+        read(f"Title\n\n{WIDE}\n \n{row}\n")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "expected a column of times"),
+        ("ds,y\n", "no rows of data"),
+        ("2024-01-01,1\n2024-01-02,2\n", "expected a header"),
+        ("id,2024-01,2024-02\na,1,2\nb,3,4\n", "a row for each time"),
+        ("a,b\n1,2\n3,4\n", "`time_column`"),
+        ("ds,y\n2024-01-01,1,5\n2024-01-02,2,5\n", "row 2: it has a value in column 3"),
+        ("ds,a,a\n2024-01-01,1,5\n2024-01-02,2,5\n", "the column 'a' twice"),
+        ("unique_id,ds,y\na,2024-01-01,1\n,2024-01-02,2\n", "row 3: it names no series"),
+        ("PK\x03\x04", "a workbook"),
+        ("PAR1 and no more", "cannot read"),
+    ],
+)
+def test_what_is_no_table_of_series_is_refused(read, text, message):
+    with pytest.raises(MixpickError, match=message):
+        read(text)
+
+
+def test_the_limits(read, monkeypatch):
+    monkeypatch.setattr(reading, "MOST_POINTS", 7)
+    with pytest.raises(MixpickError, match="8 steps of D, and the limit is 7"):
+        read(WIDE)
+    monkeypatch.setattr(settings, "MOST_BYTES", 50)
+    with pytest.raises(MixpickError, match="GB, and the limit is"):
+        read(WIDE)

@@ -2,8 +2,8 @@
 name: employment
 extends: quick
 
-real: {origin: own, path: employment.csv}
-benchmark: {origin: own, path: employment.csv, horizon: 12}
+real: {origin: own, path: downloads/employment.csv}
+benchmark: {origin: own, path: downloads/employment.csv, horizon: 12}
 
 train_models: [moirai]
 train_on: [real, real50, mixed11, ets, kernelsynth]

@@ -47,14 +47,14 @@ def test_a_csv_becomes_a_report_that_follows_edits_but_not_moves(tmp_path):
     assert "employment.csv (frequency M, horizon 12, 148 series)" in report
     assert pd.read_csv(results / "scores.csv")["task"].tolist() == ["employment/own/h12"]
     assert json.loads((results / "real/audit.json").read_text())["different_windows"] == 20_000
-    months = pd.read_csv(folder / "employment.csv").dropna().groupby("Series_ID").size()
+    months = pd.read_csv(folder / "downloads/employment.csv").dropna().groupby("Series_ID").size()
     windows = pd.read_parquet(results / "real/windows.parquet")
     ends = (windows["offset"] + windows["valid_length"]).groupby(windows["series"]).max()
     assert (months - ends == 24).all()
 
     moved = folder.rename(tmp_path / "second")
-    text = (moved / "employment.csv").read_text()
-    (moved / "employment.csv").write_text(text)
+    text = (moved / "downloads/employment.csv").read_text()
+    (moved / "downloads/employment.csv").write_text(text)
     assert run(moved, "-n") == set()
-    (moved / "employment.csv").write_text(text.replace("109086", "109087"))
+    (moved / "downloads/employment.csv").write_text(text.replace("109086", "109087"))
     assert {"write_own_benchmark", "sample_own", "train_model"} <= run(moved, "-n")

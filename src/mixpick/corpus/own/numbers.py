@@ -1,5 +1,6 @@
 """Values as float32, from numbers or from text with either decimal mark."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,10 +10,11 @@ import pyarrow.compute as pc
 from mixpick.corpus.own.tables import Table, as_mask
 from mixpick.logs import logger
 
-_MISSING = pa.array(["na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", ".", ".."])
+_MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", ".", "..")
 _SPACES = " '’\xa0\u202f\u2009"
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
-_PROBED_CELLS = 1000
+_PROBED_CELLS = 200
+_LIKE_A_NUMBER = re.compile(rf"\W*\d[\d.,{_SPACES}]*([eE][-+]?\d+|\D*)")
 
 
 def _pattern(decimal: str) -> str:
@@ -29,13 +31,14 @@ def holds_numbers(column: pa.ChunkedArray) -> bool:
     """Whether it is meant as numbers. One that has a few bad cells is, and is refused later."""
     if column.type != pa.string():
         return is_numeric(column.type)
-    cells = _without_missing(column.drop_null()[:_PROBED_CELLS]).drop_null()
-    numbers = pc.match_substring_regex(cells, rf"^[^\pL\d]*\d[\d.,{_SPACES}]*([eE][-+]?\d+|\D*)$")
-    return 2 * as_mask(numbers).sum() >= len(cells)
+    cells = column.drop_null()[:_PROBED_CELLS].to_pylist()
+    words = [cell for cell in cells if not _LIKE_A_NUMBER.fullmatch(cell)]
+    missing = sum(word.lower() in _MISSING for word in words)
+    return 2 * (len(words) - missing) <= len(cells) - missing
 
 
 def _without_missing(cells: pa.ChunkedArray) -> pa.ChunkedArray:
-    return pc.if_else(pc.is_in(pc.ascii_lower(cells), _MISSING), None, cells)
+    return pc.if_else(pc.is_in(pc.ascii_lower(cells), pa.array(_MISSING)), None, cells)
 
 
 def read_numbers(table: Table, places: Sequence[int], decimal: str | None) -> list[np.ndarray]:

@@ -64,9 +64,9 @@ def read_times(
         column = column.cast(pa.string())
         if (counted := _from_integers(column, options.freq)) is not None:
             return counted
-        try:
-            column = column.cast(pa.timestamp("s"))  # Plain ISO 8601, many times faster.
-        except pa.ArrowInvalid:
+        if (plain := _cast(column, pa.timestamp("s"))) is not None:  # ISO 8601, and far faster.
+            column = plain
+        else:
             local, offsets = _from_text(table, column, options.day_first)
             if offsets is not None:
                 return Times(local - offsets, local)
@@ -75,6 +75,14 @@ def read_times(
         return Times(_seconds(column), _seconds(pc.local_timestamp(column)))
     local = _seconds(column)
     return Times(_in_utc(table, local, series, options.time_zone), local)
+
+
+def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:
+    try:
+        column[:1].cast(kind)  # Arrow is slow to fail: it writes a message for every cell.
+        return column.cast(kind)
+    except pa.ArrowInvalid:
+        return None
 
 
 def _seconds(column: pa.ChunkedArray) -> np.ndarray:
@@ -99,10 +107,9 @@ def _in_utc(table: Table, local: np.ndarray, series: np.ndarray, zone: str | Non
 
 def _from_integers(column: pa.ChunkedArray, freq: str | None) -> Times | None:
     """Years, Unix times or counted steps. None for text, and for dates such as 20240131."""
-    try:
-        numbers = column.cast(pa.int64()).to_numpy()
-    except pa.ArrowInvalid:
+    if (integers := _cast(column, pa.int64())) is None:
         return None
+    numbers = integers.to_numpy()
     low, high = int(numbers.min()), int(numbers.max())
     if any(1500 * scale <= low and high < 2200 * scale for scale in (100, 10_000)):
         return None

@@ -14,7 +14,7 @@ threads: 1
 models:
   moirai:
     network: {width: 192, depth: 3, patch_sizes: [32]}
-    training: {steps: 12_000, batch: 96, warmup_steps: 300, learning_rate: 0.0015, patch_sizes: [32]}
+    training: {steps: 13_500, batch: 96, warmup_steps: 300, learning_rate: 0.0015, patch_sizes: [32]}
 
 benchmark:
   tasks: [bizitobs_application, bizitobs_l2c, car_parts, covid_deaths, hospital, jena_weather,

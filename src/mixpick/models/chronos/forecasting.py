@@ -16,6 +16,8 @@ from mixpick.models.chronos.settings import ChronosForecast
 from mixpick.models.chronos.tokens import END, MISSING, decode, encode, scales, spans
 from mixpick.models.devices import autocast, pick_device, working_memory
 
+_MOST_PATHS = 65_535  # The largest batch that every CUDA attention kernel can launch.
+
 
 class Decoding:
     """Steps the decoder through `paths` continuations of each context, with a fixed cache."""
@@ -98,7 +100,7 @@ class ChronosForecaster:
         cached = 2 * net.depth * net.heads * net.head_width * (paths * steps + longest)
         floats = cached + longest * (net.heads * longest + net.feed_forward)
         floats += paths * (net.vocabulary + 2 * net.feed_forward)
-        size = working_memory(self.device) // (4 * floats)
+        size = min(working_memory(self.device) // (4 * floats), _MOST_PATHS // paths)
         tokens = in_batches(continue_rows, np.argsort(lengths, kind="stable"), size)
         return np.where(tokens == END, np.float32("nan"), decode(tokens, scale[:, None], net))
 

@@ -30,7 +30,7 @@ from mixpick.training.loop import Stepper
 Work = Callable[[], int]
 """Does a piece of work, and returns how many windows or series it covered."""
 CPU_BATCHES = {"chronos": 8, "moirai": 150}
-SERIES = {"cpu": {"chronos": 4, "moirai": 128}, "cuda": {"chronos": 1024, "moirai": 8192}}
+SERIES = {"cpu": {"chronos": 16, "moirai": 128}, "cuda": {"chronos": 1024, "moirai": 8192}}
 FORECASTS, HORIZON = BENCHMARK_SIZES["gift-eval"]
 
 

@@ -97,9 +97,10 @@ class ChronosForecaster:
             return self._draw(context[rows, -lengths[rows].max() :], uniforms[rows])
 
         longest = int(lengths.max())
-        cached = 2 * net.depth * net.heads * net.head_width * (paths * steps + longest)
-        floats = cached + longest * (net.heads * longest + net.feed_forward)
-        floats += paths * (net.vocabulary + 2 * net.feed_forward)
+        per_token = 2 * net.depth * net.heads * net.head_width  # Keys and values.
+        encoding = longest * (net.heads * longest + 2 * net.feed_forward)
+        decoding = paths * (steps * per_token + net.vocabulary + 2 * net.feed_forward)
+        floats = longest * per_token + max(encoding, decoding)
         size = min(working_memory(self.device) // (4 * floats), _MOST_PATHS // paths)
         tokens = in_batches(continue_rows, np.argsort(lengths, kind="stable"), size)
         return np.where(tokens == END, np.float32("nan"), decode(tokens, scale[:, None], net))

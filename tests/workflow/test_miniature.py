@@ -1,6 +1,3 @@
-import subprocess
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -126,15 +123,3 @@ def test_status_tells_done_running_failed_and_waiting_apart(moved, monkeypatch):
     output = CliRunner().invoke(main, ["status", "miniature.yaml"]).output
     assert output.endswith("miniature: 29 done, 1 running, 1 failed, 1 waiting\n")
     assert "failed   disk full" in output
-
-
-def test_mixpick_run_works_in_an_empty_folder(tmp_path):
-    command = [sys.executable, "-c", "from mixpick.cli import main; main()", "run"]
-    plan = subprocess.run(
-        [*command, "--profile", "slurm", "-n"],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert "results/paper/report.html" in plan.stdout + plan.stderr

@@ -20,6 +20,12 @@ if study.search:
     include: "workflow/rules/search.smk"
 
 
+# A script's code counts like the package's. See profiles/default.
+for each in workflow.rules:
+    if each.script:
+        each.set_params(script=script_version(each.script))
+
+
 rule all:
     """The report, and all that it rests on."""
     default_target: True

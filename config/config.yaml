@@ -6,7 +6,9 @@ small_scale: true
 windows: 20_000
 length: 256  # In step with the short contexts: several generators scale their periods to it.
 seeds: [42, 43]
-threads: 1  # Models this small gain more from running side by side.
+# Models this small gain more from running side by side than from threads or a GPU.
+device: cpu
+threads: 1
 
 real: {origin: embedded, overlap: true}
 benchmark: {origin: embedded, terms: [short], competition_series: 50}

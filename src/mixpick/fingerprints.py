@@ -3,6 +3,8 @@
 import ast
 import hashlib
 import json
+import os
+import re
 from functools import cache
 from importlib.util import resolve_name
 from pathlib import Path
@@ -15,6 +17,8 @@ PACKAGE = Path(__file__).parent
 _PLUMBING = frozenset(
     f"mixpick.{name}" for name in ("errors", "files", "fingerprints", "logs", "plugins", "settings")
 )
+# A model's settings reach its jobs as values, and these modules hold nothing else that shapes one.
+_MODEL_SETTINGS = re.compile(r"mixpick\.models\.(\w+\.)?settings")
 _DATA_SUFFIXES = frozenset({".csv", ".css", ".jinja", ".mplstyle"})
 
 
@@ -50,7 +54,7 @@ def _inspect(module: str) -> tuple[str, frozenset[str]]:
     if path is None:
         raise ModuleNotFoundError(f"No module named {module!r}")
     package = module if path.name == "__init__.py" else module.rpartition(".")[0]
-    tree = _WithoutDocstrings().visit(parse_source(path))
+    tree = parse_source(path)
     imported: set[str] = set()
     data = {}
     for node in ast.walk(tree):
@@ -61,18 +65,37 @@ def _inspect(module: str) -> tuple[str, frozenset[str]]:
             imported.update([parent, *(f"{parent}.{alias.name}" for alias in node.names)])
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
             suffix = node.value[node.value.rfind(".") :]
-            if suffix in _DATA_SUFFIXES and (file := path.parent / node.value).is_file():
+            if suffix in _DATA_SUFFIXES and os.path.isfile(file := path.parent / node.value):  # noqa: PTH113 (never raises)
                 data[node.value] = hashlib.sha256(file.read_bytes()).hexdigest()
 
     def is_followed(name: str) -> bool:
         if name.partition(".")[0] == "mixpick":
-            return name != "mixpick" and bool(file_in(PACKAGE.parent, name))
+            counts = name != "mixpick" and not _MODEL_SETTINGS.fullmatch(name)
+            return counts and bool(file_in(PACKAGE.parent, name))
         own = name.partition(".")[0] == top or (top != "mixpick" and home == Path.cwd())
         return own and bool(file_in(home, name))
 
-    return digest(ast.unparse(tree), data), frozenset(filter(is_followed, imported))
+    return digest(_structure(tree), data), frozenset(filter(is_followed, imported))
 
 
-class _WithoutDocstrings(ast.NodeTransformer):
-    def visit_Expr(self, node: ast.Expr) -> ast.Expr | None:
-        return None if isinstance(node.value, ast.Constant) else node
+def file_version(path: Path) -> str:
+    """A digest of one file's code."""
+    return digest(_structure(parse_source(path)))
+
+
+def _structure(node: Any) -> Any:
+    """A syntax tree as plain values. `ast.dump` and `ast.unparse` vary with Python's version."""
+    if isinstance(node, ast.Constant):
+        return repr(node.value)
+    if isinstance(node, ast.JoinedStr):  # Some versions pad an f-string with empty text.
+        return ["f", *(part for part in _structure(node.values) if part != "''")]
+    if isinstance(node, ast.AST):
+        fields = {name: _structure(value) for name, value in ast.iter_fields(node) if value}
+        return [type(node).__name__, {name: value for name, value in fields.items() if value}]
+    if isinstance(node, list):
+        return [_structure(item) for item in node if not _is_docstring(item)]
+    return node
+
+
+def _is_docstring(node: Any) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)

@@ -4,7 +4,7 @@ import torch
 from safetensors.torch import load_file, save_file
 
 from mixpick.errors import MixpickError
-from mixpick.models.batching import in_batches
+from mixpick.models.inference import in_batches
 from mixpick.models.registry import MODELS, load_forecaster
 
 NOISE = np.random.default_rng(0).normal(size=256)

@@ -6,10 +6,10 @@ import torch
 from scipy import stats
 
 from mixpick.errors import MixpickError
-from mixpick.models.batching import newest_points
 from mixpick.models.chronos import checkpoint, tokens
 from mixpick.models.chronos.forecasting import Decoding
 from mixpick.models.chronos.settings import ChronosNetwork
+from mixpick.models.inference import newest_points
 from mixpick.models.registry import load_forecaster, new_trainee
 from mixpick.models.weights_file import to_upstream
 

@@ -5,9 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mixpick.errors import MixpickError
+from mixpick.models.chronos.tokens import spans
 from mixpick.models.devices import pick_device
 from mixpick.models.layers import dropout
 from mixpick.models.moirai.crops import pack
+from mixpick.models.registry import new_trainee
 
 
 def test_dropout_drops_its_share_independently_and_keeps_the_mean():
@@ -28,6 +30,14 @@ def test_packed_crops_neither_overlap_nor_cross_rows(sizes):
     ]
     assert len(set(slots)) == sum(sizes)
     assert (starts % 12 + sizes <= 12).all()
+
+
+def test_chronos_computes_little_padding_even_where_the_whole_step_would_fit():
+    trainee = new_trainee("chronos", {"training": {"steps": 1}}, seed=0)
+    parts = trainee.cut(np.ones((384, 1024), np.float32), np.random.default_rng(0), memory=2**40)
+    assert [len(part.context) for part in parts] == [64] * 6
+    needed = sum(spans(part.context.numpy()).sum() for part in parts)
+    assert needed < sum(part.context.numel() for part in parts) < 1.12 * needed
 
 
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine without a GPU")

@@ -5,7 +5,7 @@ import pytest
 import torch
 from scipy import stats
 
-from mixpick.models.batching import newest_points
+from mixpick.models.inference import newest_points
 from mixpick.models.moirai import checkpoint, mixture
 from mixpick.models.registry import load_forecaster, new_trainee
 from mixpick.models.weights_file import to_upstream

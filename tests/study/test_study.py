@@ -92,6 +92,26 @@ def test_a_file_extends_another_and_gives_mixtures_whole(tmp_path):
         load_study([tmp_path / "my.yaml"])
 
 
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("seeds: [1]\nwindows: 5\nseeds: [2]", "line 5: 'seeds' is given twice"),
+        ("search:\n#  proxies: 50", "line 3: 'search' is empty"),
+        ("seeds: [1", "cannot read .*my.yaml"),
+    ],
+)
+def test_yaml_that_would_be_misread_is_refused(tmp_path, text, message):
+    (tmp_path / "my.yaml").write_text(f"name: my\nextends: quick\n{text}")
+    with pytest.raises(MixpickError, match=message):
+        load_study([tmp_path / "my.yaml"])
+
+
+def test_an_option_in_scientific_notation_is_a_number(tmp_path):
+    own = "own_generators: {a: {function: 'random:gauss', options: {sigma: 1e-3}}}"
+    (tmp_path / "my.yaml").write_text(f"name: my\nextends: quick\n{own}")
+    assert load_study([tmp_path / "my.yaml"]).own_generators["a"].options == {"sigma": 0.001}
+
+
 def test_nesting_past_the_limit_is_refused():
     chain = {f"c{n}": {f"c{n - 1}" if n else "ets": 1, "tsi": 1} for n in range(2000)}
     with pytest.raises(MixpickError, match="nest at most 32 deep"):

@@ -6,7 +6,6 @@ windows: 120
 length: 64
 shard_windows: 100
 seeds: [42]
-device: cpu
 
 benchmark: {tasks: [births/M, hyndsight, m3_quarterly], competition_series: 5}
 

@@ -83,8 +83,8 @@ def test_a_study_file_on_the_cluster_must_say_what_it_extends(project):
 
 
 def test_one_study_cannot_overwrite_anothers_results(moved):
-    (moved.folder / "other.yaml").write_text("name: miniature\nextends: paper\n")
-    output = moved.run("-n", study="other.yaml", succeeds=False)
+    (moved.folder / "config/miniature.yaml").write_text("name: miniature\nextends: paper\n")
+    output = moved.run("-n", study="config/miniature.yaml", succeeds=False)
     assert "holds the results of miniature.yaml" in output
 
 
@@ -114,7 +114,8 @@ def test_the_crosscheck_passes_and_fails_on_scores_that_upstream_does_not_give(m
 
 
 def test_status_tells_done_running_failed_and_waiting_apart(moved, monkeypatch):
-    for corpus in ("ets", "sde", "tsi"):
+    (moved.results / "runs/moirai/tsi/seed42/training.json").unlink()
+    for corpus in ("ets", "sde"):
         (moved.results / f"runs/moirai/{corpus}/seed42/all_results.csv").unlink()
     logs = moved.results / "logs/evaluate/moirai"
     (logs / "ets/seed42.log").write_text("2027-01-01 10:00:00,000 INFO started\n")

@@ -2,10 +2,12 @@
 
 import os
 import re
+import shutil
 import sys
+from pathlib import Path
 
 from mixpick.errors import MixpickError
-from mixpick.fingerprints import PACKAGE, code_version
+from mixpick.fingerprints import PACKAGE, code_version, file_version
 from mixpick.generators.registry import GENERATORS
 from mixpick.models.registry import modules_of
 from mixpick.plugins import module_name
@@ -29,6 +31,9 @@ os.environ.update(MIXPICK_PACKAGE=str(PACKAGE))  # For the environments' post-de
 onstart:
     claim_results(study, STUDY_FILES)
     logger.info(f"Study {study.name}: {len(study.runs)} runs, results in {RESULTS}")
+    # Jobs size their batches to the memory of the GPU, so on one machine they take turns.
+    if workflow.local_exec and shutil.which("nvidia-smi") and "gpu" not in workflow.global_resources:
+        workflow.register_resource("gpu", 1)
     # Work longer than the time limit goes on in retries. Only now is it known whether there are any.
     for name, estimate in {"train_model": costs.training, "evaluate_model": costs.evaluation}.items():
         if workflow.get_rule(name).restart_times:
@@ -84,6 +89,10 @@ def training_settings(wildcards):
 
 def model_modules(model, part):
     return modules_of(model, study.model(model).network.plain(), part)
+
+
+def script_version(script):
+    return file_version(Path(workflow.basedir, "workflow", "rules", script))
 
 
 def forecast_code(model):

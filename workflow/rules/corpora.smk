@@ -19,7 +19,12 @@ rule build_corpus:
 
 
 rule describe_study:
-    """Record the study's settings and runs beside its results."""
+    """Record the study's settings and runs, and check that its results were made under them."""
+    message:
+        "Checking the results against the study's settings"
+    input:
+        run_files("training.json"),
+        run_files("evaluation.json"),
     output:
         description=f"{RESULTS}/study.json",
     log:

@@ -1,5 +1,5 @@
-from mixpick.files import write_json
 from mixpick.logs import log_to
+from mixpick.study.record import write_record
 
 with log_to(snakemake.log[0]):
-    write_json(snakemake.output.description, snakemake.params.description)
+    write_record(snakemake.output.description, snakemake.params.description)

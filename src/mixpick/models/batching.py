@@ -1,6 +1,6 @@
 """Array plumbing that both models use to form batches."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -17,35 +17,6 @@ def map_tensors(function: Callable[[torch.Tensor], torch.Tensor], nest: Any) -> 
         items = [map_tensors(function, item) for item in nest]
         return type(nest)(*items) if hasattr(nest, "_fields") else tuple(items)
     return nest
-
-
-def in_batches(
-    work: Callable[[np.ndarray], np.ndarray], order: np.ndarray, size: int
-) -> np.ndarray:
-    """Call `work` on runs of `order`, a permutation, and return its rows in their own order.
-
-    The batch is halved whenever the device runs out of memory.
-    """
-    results: list[np.ndarray] = []
-    done = 0
-    while done < len(order):
-        try:
-            results.append(work(order[done : done + max(1, size)]))
-            done += len(results[-1])
-        except torch.OutOfMemoryError:
-            if size <= 1:
-                raise
-            size //= 2
-    return np.concatenate(results)[np.argsort(order)]
-
-
-def newest_points(contexts: Sequence[np.ndarray], width: int) -> np.ndarray:
-    """The last `width` points of each context, as rows padded on the left with NaN."""
-    rows = np.full((len(contexts), width), np.nan, np.float32)
-    for row, context in zip(rows, contexts, strict=True):
-        kept = context[-width:]
-        row[width - len(kept) :] = kept
-    return rows
 
 
 def valid_lengths(windows: np.ndarray) -> np.ndarray:

@@ -12,6 +12,8 @@ _CORE_FLOPS = 30e9
 _GENERATED_POINTS_PER_CORE_MINUTE = 5e8
 _PROCESS_MB, _GPU_PROCESS_MB = 2000, 12_000
 _COMPILE_MINUTES = 5
+# Reading, cutting and scoring, which a core does whatever the model.
+_FORECASTS_PER_CORE_MINUTE = 100_000
 # The number of forecasts in each whole benchmark, and their mean horizon. A user's is a guess.
 BENCHMARK_SIZES = {"gift-eval": (371_330, 110), "embedded": (4_400, 14), "own": (20_000, 30)}
 
@@ -45,9 +47,9 @@ def corpus_mb(study: Study) -> float:
     return 4 * study.windows * study.length / 1e6
 
 
-def training(study: Study, model: str) -> Cost:
+def training(study: Study, model: str, share: float = 1) -> Cost:
     settings = study.model(model)
-    minutes = _minutes(study, settings.training.steps * settings.step_flops(study.length))
+    minutes = _minutes(study, share * settings.training.steps * settings.step_flops(study.length))
     if study.device != "cpu":
         minutes += _COMPILE_MINUTES
     # The mapped shards count against a job's memory, and would be read again if they did not fit.
@@ -57,13 +59,16 @@ def training(study: Study, model: str) -> Cost:
 def evaluation(study: Study, model: str) -> Cost:
     forecasts, horizon = BENCHMARK_SIZES[study.benchmark.origin]
     flops = forecasts * study.model(model).forecast_flops(horizon)
-    return Cost(_minutes(study, flops), _model_mb(study, model) + _PROCESS_MB)
+    return Cost(
+        _minutes(study, flops) + forecasts / _FORECASTS_PER_CORE_MINUTE,
+        _model_mb(study, model) + _PROCESS_MB,
+    )
 
 
 def proxy(study: Study, model: str) -> Cost:
-    full = training(study, model)
     share = study.search.steps_share if study.search else 1
-    return Cost(share * (full.minutes + evaluation(study, model).minutes), full.mem_mb)
+    minutes, mem_mb = training(study, model, share)
+    return Cost(minutes + share * evaluation(study, model).minutes, mem_mb)
 
 
 def further_jobs(study: Study, estimate: Callable[[Study, str], Cost]) -> int:

@@ -4,28 +4,16 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from mixpick.errors import MixpickError, unknown
 from mixpick.files import PathLike, write_text
 from mixpick.locations import PROJECT
 from mixpick.settings import merge
 from mixpick.study.schema import Study
+from mixpick.study.yaml_files import read_mapping
 
 SHIPPED = {"quick": "config.yaml", "paper": "paper.yaml", "released": "released.yaml"}
 _SITE_FILE = Path("config", "cluster.yaml")
 _OWNER_FILE = ".study-file"
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        with path.open("rb") as file:
-            values = yaml.safe_load(file)
-    except (OSError, yaml.YAMLError) as error:
-        raise MixpickError(f"cannot read {path}: {error}") from error
-    if not isinstance(values, dict | None):
-        raise MixpickError(f"{path} must hold keys and values, as in `name: my-study`")
-    return values or {}
 
 
 def find_study(name_or_path: PathLike, beside: Path = Path()) -> Path:
@@ -54,16 +42,16 @@ def _with_parents(values: Mapping[str, Any], path: Path, children: tuple[Path, .
         raise MixpickError(f"extends: {error}") from None
     if parent in children:
         raise MixpickError(f"extends: {parent} extends itself")
-    return _lay_over(_with_parents(_read(parent), parent, (*children, parent)), values)
+    return _lay_over(_with_parents(read_mapping(parent), parent, (*children, parent)), values)
 
 
 def load_study(files: Sequence[PathLike] = (), changes: Mapping[str, Any] | None = None) -> Study:
     """The study that `files` describe, by default the quick one, with `changes` laid over it."""
     paths = [find_study(file) for file in files or ["quick"]]
     own: dict[str, Any] = {}
-    for layer in (*map(_read, paths), changes or {}):
+    for layer in (*map(read_mapping, paths), changes or {}):
         own = _lay_over(own, layer)
-    site = _read(_SITE_FILE if _SITE_FILE.is_file() else PROJECT / _SITE_FILE)
+    site = read_mapping(_SITE_FILE if _SITE_FILE.is_file() else PROJECT / _SITE_FILE)
     # Guessing the parent could turn a cluster's paper study into a quick one unnoticed.
     complete = {
         key for key, field in Study.model_fields.items() if field.is_required()
@@ -88,7 +76,14 @@ def results_folder(study: Study) -> Path:
 
 
 def _owner(files: Sequence[PathLike]) -> str:
-    return " + ".join(find_study(file).name for file in files or ["quick"])
+    """The study's files, named so that moving the project changes nothing."""
+    shipped = {find_study(name).resolve(): f"the {name} study" for name in SHIPPED}
+    here = Path.cwd().resolve()
+    paths = [find_study(file).resolve() for file in files or ["quick"]]
+    return " + ".join(
+        shipped.get(path) or str(path.relative_to(here) if path.is_relative_to(here) else path)
+        for path in paths
+    )
 
 
 def require_own_results(study: Study, files: Sequence[PathLike]) -> None:
@@ -99,7 +94,7 @@ def require_own_results(study: Study, files: Sequence[PathLike]) -> None:
     if marker.exists() and (owner := marker.read_text(encoding="utf-8")) != _owner(files):
         raise MixpickError(
             f"{marker.parent} holds the results of {owner}. Give {_owner(files)} another `name` "
-            f"or, if it is the same study under a new file name, delete {marker}"
+            f"or, if it is the same study in a new place, delete {marker}"
         )
 
 

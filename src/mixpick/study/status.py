@@ -16,9 +16,11 @@ _RECORD = re.compile(r"^\d{4}-\S+ \S+ ([A-Z]+) (.*)$", re.MULTILINE)
 def state_of(results: Path, run: Run) -> tuple[str, str]:
     """`done`, `waiting`, `running` or `failed`, and a few words more."""
     folder = results / "runs" / run.path
-    if (folder / "all_results.csv").exists():
+    record, scores = folder / "training.json", folder / "all_results.csv"
+    trained = record.exists()
+    # Old scores stay in place while a run is trained again.
+    if trained and scores.exists() and scores.stat().st_mtime >= record.stat().st_mtime:
         return "done", ""
-    trained = (folder / "training.json").exists()
     stage = "evaluate" if trained else "train"
     log = results / "logs" / stage / f"{run.path}.log"
     records = _RECORD.findall(log.read_text(encoding="utf-8")) if log.exists() else []

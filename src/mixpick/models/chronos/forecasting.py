@@ -9,12 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mixpick.models.batching import in_batches, newest_points
 from mixpick.models.chronos import checkpoint
 from mixpick.models.chronos.network import T5, attend
 from mixpick.models.chronos.settings import ChronosForecast
 from mixpick.models.chronos.tokens import END, MISSING, decode, encode, scales, spans
 from mixpick.models.devices import autocast, pick_device, working_memory
+from mixpick.models.inference import in_batches, newest_points
 
 _MOST_PATHS = 65_535  # The largest batch that every CUDA attention kernel can launch.
 

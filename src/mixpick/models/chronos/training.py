@@ -15,6 +15,9 @@ from mixpick.models.chronos.network import T5
 from mixpick.models.chronos.settings import ChronosNetwork, ChronosTraining
 from mixpick.models.chronos.tokens import MISSING, encode, scales, spans
 
+# A large step is split even if it would fit, or its short examples would be padded to the longest.
+_LARGE_STEP_BYTES, _FEWEST_PARTS, _WIDTH_STEP = 2**32, 6, 16
+
 
 class Examples(NamedTuple):
     context: Tensor
@@ -58,9 +61,14 @@ class ChronosTrainee:
         order = np.argsort(-lengths, kind="stable")[: np.count_nonzero(lengths > 1)]
         weight = torch.tensor(1 / max(1, int((labels[order] != MISSING).sum())))
         parts = []
+        large = len(order) * self._bytes_per_example(net.context) > _LARGE_STEP_BYTES
+        most_rows = -(-len(order) // _FEWEST_PARTS) if large else len(order)
         while len(order):
             tokens = int(lengths[order[0]])
-            rows, order = np.split(order, [max(1, memory // self._bytes_per_example(tokens))])
+            size = max(1, memory // self._bytes_per_example(tokens))
+            if large and size >= most_rows:  # A GPU, whose compiler is quickest with few shapes.
+                tokens = 1 + min(net.context, -(-(tokens - 1) // _WIDTH_STEP) * _WIDTH_STEP)
+            rows, order = np.split(order, [min(size, most_rows)])
             trimmed = torch.from_numpy(context[rows, -tokens:])
             parts.append(Examples(trimmed, torch.from_numpy(labels[rows]), weight))
         return parts

@@ -8,9 +8,10 @@ import numpy as np
 import torch
 
 from mixpick.errors import MixpickError
-from mixpick.models.batching import FLOAT32_MAX, in_batches, map_tensors, newest_points
+from mixpick.models.batching import FLOAT32_MAX, map_tensors
 from mixpick.models.devices import pick_device, seeded, working_memory
-from mixpick.models.moirai import checkpoint, mixture
+from mixpick.models.inference import in_batches, newest_points
+from mixpick.models.moirai import checkpoint, mixture, sampling
 from mixpick.models.moirai.crops import Crops, Rows, lay_out
 from mixpick.models.moirai.network import Scaling
 from mixpick.models.moirai.settings import HEAD_WIDTH, MoiraiForecast
@@ -55,7 +56,7 @@ class MoiraiForecaster:
     def _draw(self, outputs: np.ndarray) -> np.ndarray:
         on_device = torch.from_numpy(outputs).to(self.device).transpose(0, 1)
         raw, (mean, deviation) = on_device.split([mixture.OUTPUTS, 2])
-        draws = mixture.sample(raw, self.settings.samples) * deviation + mean
+        draws = sampling.sample(raw, self.settings.samples) * deviation + mean
         return draws.clamp(-FLOAT32_MAX, FLOAT32_MAX).float().transpose(0, 1).cpu().numpy()
 
     def outputs(self, contexts: Sequence[np.ndarray], horizon: int, size: int) -> np.ndarray:

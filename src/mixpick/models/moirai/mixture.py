@@ -17,7 +17,7 @@ _SMALLEST_SCALE = torch.finfo(torch.float32).eps
 _LOG_SQRT_TAU = 0.5 * math.log(math.tau)
 
 
-def _positive(raw: Tensor) -> Tensor:
+def positive(raw: Tensor) -> Tensor:
     return softplus(raw).clamp(min=_SMALLEST_SCALE)
 
 
@@ -25,7 +25,7 @@ def log_density(raw: Tensor, x: Tensor) -> Tensor:
     """The mixture's log density at `x`. A component adds nothing outside its support."""
     logits, rest = raw.split([COMPONENTS, OUTPUTS - COMPONENTS])
     df, t_mid, t_scale, normal_mid, count, logit, log_mid, log_scale = rest.unbind()
-    df, t_scale, count, log_scale = 2 + softplus(df), *map(_positive, (t_scale, count, log_scale))
+    df, t_scale, count, log_scale = 2 + softplus(df), *map(positive, (t_scale, count, log_scale))
 
     half = 0.5 * df
     student = (
@@ -52,31 +52,3 @@ def log_density(raw: Tensor, x: Tensor) -> Tensor:
     binomial, log_normal = binomial.where(x >= 0, -math.inf), log_normal.where(x > 0, -math.inf)
     densities = torch.stack([student, normal, binomial, log_normal])
     return (densities + logits.log_softmax(0)).logsumexp(0)
-
-
-def sample(raw: Tensor, paths: int) -> Tensor:
-    """Draws of shape (paths, *points), in float64. Only each draw's own component is sampled."""
-    shape = (paths, *raw.shape[1:])
-    raw = raw.flatten(1).double()
-    thresholds = raw[:COMPONENTS].softmax(0).cumsum(0)[:-1, None]
-    uniforms = torch.rand(paths, raw.shape[1], device=raw.device)
-    component = (thresholds <= uniforms).sum(0).flatten()
-    draws = torch.randn(len(component), device=raw.device).double()
-
-    def chosen(index: int, parameters: slice) -> tuple[Tensor, Tensor]:
-        places = (component == index).nonzero()[:, 0]
-        return places, raw[parameters].index_select(1, places % raw.shape[1])
-
-    def gamma(concentration: Tensor) -> Tensor:
-        return torch.distributions.Gamma(concentration, 1.0, validate_args=False).sample()
-
-    places, (df, mid, scale) = chosen(0, slice(4, 7))
-    half = 1 + 0.5 * softplus(df)
-    draws[places] = mid + _positive(scale) * draws[places] * (half / gamma(half)).sqrt()
-    places, (mid,) = chosen(1, slice(7, 8))
-    draws[places] = mid + NORMAL_SCALE * draws[places]
-    places, (count, logit) = chosen(2, slice(8, 10))
-    draws[places] = torch.poisson((gamma(_positive(count)) * logit.exp()).clamp(max=1e18))
-    places, (mid, scale) = chosen(3, slice(10, 12))
-    draws[places] = (mid + _positive(scale) * draws[places]).exp()
-    return draws.view(shape)

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from mixpick.errors import MixpickError
-from mixpick.models.batching import newest_points
 from mixpick.models.devices import pick_device, seeded
+from mixpick.models.inference import newest_points
 from mixpick.models.own.network import restore
 from mixpick.models.settings import ForecastSettings
 

@@ -6,9 +6,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mixpick.analysis.figures.build import write_figures
 from mixpick.analysis.published import read_published
 from mixpick.analysis.release import CONDITIONS, MODELS, released_runs
+from mixpick.analysis.report import write_report
+from mixpick.analysis.samples import Sources
+from mixpick.analysis.study_folder import read_study
+from mixpick.analysis.tables.build import build_tables
+from mixpick.benchmark.evaluation import Benchmark
 from mixpick.benchmark.leaderboard import CRPS, MASE, PREFIX
+from mixpick.benchmark.tasks import Task
+from mixpick.benchmark.windows import Windows
 from mixpick.corpus.manifest import write_manifest
 from mixpick.corpus.shards import write_shard
 from mixpick.files import write_json
@@ -90,7 +98,7 @@ def training(corpus):
     }
 
 
-def write_study(folder, scores, corpora, tasks=TASKS, small_scale=False):
+def write_study(folder, scores, corpora, tasks=TASKS, small_scale=False, **described):
     """`scores` maps (model, corpus, seed) to the normalised CRPS and MASE of each task."""
     naive = seeded("naive").uniform(0.5, 3, (2, len(tasks)))
     write_scores(folder / "baseline/all_results.csv", tasks, *naive)
@@ -115,8 +123,11 @@ def write_study(folder, scores, corpora, tasks=TASKS, small_scale=False):
             ("shops", "D", "Sales", 30, 1, 15, False),
             ("unused", "W", "Sales", 0, 0, 0, False),
         ]
-        datasets = [dict(zip(keys, row, strict=True)) for row in rows]
+        files = {"files_read": 2, "files_total": 2}
+        datasets = [dict(zip(keys, row, strict=True)) | files for row in rows]
+        datasets[0]["files_total"] = 9
         audit = {"format": 1, "origin": "embedded", "overlapping": True, "datasets": datasets}
+        audit |= {"left_out": ["tides", "winds"], "too_short": []}
         write_json(folder / "real/audit.json", audit)
     description = {
         "format": 1,
@@ -126,7 +137,11 @@ def write_study(folder, scores, corpora, tasks=TASKS, small_scale=False):
         "corpora": {name: {k: float(v) for k, v in shares(w).items()} for name, w in used.items()},
         "runs": [dict(zip(("model", "corpus", "seed"), run, strict=True)) for run in scores],
     }
-    write_json(folder / "study.json", description)
+    for corpus in described.get("learned", {}):
+        proposal = {"format": 1, "weights": description["corpora"].pop(corpus), "proxies": 48}
+        proposal |= {"tasks": list(tasks.index), "explained": 0.6, "predicted_change": -0.04}
+        write_json(folder / "search" / f"{corpus}.json", proposal)
+    write_json(folder / "study.json", description | described)
     return folder
 
 
@@ -140,12 +155,42 @@ def make_study(tmp_path_factory):
             * np.exp(seeded(model, corpus, seed).normal(0, noise, (2, len(tasks))))
             for model in models
             for corpus, (level, seeds) in levels.items()
+            if options.get("learned", {}).get(corpus, model) == model
             for seed in range(42, 42 + seeds)
         }
         folder = tmp_path_factory.mktemp("study")
         return write_study(folder, scores, CORPORA | (corpora or {}), tasks, **options)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def make_benchmark():
+    """A benchmark with a task for each list of series, tested on their last 8 points."""
+
+    def make(*groups):
+        tasks = [
+            Task(f"set{n}/H/short", "", "H", "short", "", 8, 1, True) for n in range(len(groups))
+        ]
+        return Benchmark("made", tasks, lambda task: Windows(task, groups[tasks.index(task)]))
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def analyse(make_benchmark):
+    """Write a study's figures and report. Its benchmark is made of random walks."""
+    benchmark = make_benchmark(list(seeded("benchmark").normal(size=(40, 72)).cumsum(1)))
+
+    def write(folder):
+        results = read_study(folder)
+        write_figures(results, Sources(results, folder), benchmark, folder / "figures", 100, None)
+        write_report(
+            results, build_tables(results, 100), folder / "figures", folder / "report.html"
+        )
+        return folder
+
+    return write
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,7 @@
 """The figures, and the report in a real browser."""
 
 import shutil
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,12 +11,9 @@ from matplotlib.image import imread
 from matplotlib.text import Text
 from playwright.sync_api import sync_playwright
 
-from mixpick.analysis.figures import ranking, runs, scores
-from mixpick.analysis.figures.build import STYLE, write_figures
-from mixpick.analysis.report import write_report
-from mixpick.analysis.samples import Sources
+from mixpick.analysis.figures import ranking, runs, scores, windows
+from mixpick.analysis.figures.build import STYLE
 from mixpick.analysis.study_folder import read_study
-from mixpick.analysis.tables.build import build_tables
 from mixpick.files import read_json
 
 HOSTILE = "<b>_50%&"
@@ -32,16 +30,8 @@ FIGURES = [
 ]
 
 
-def analyse(folder, published=None):
-    results = read_study(folder)
-    write_figures(results, Sources(results, folder), folder / "figures", 100, published)
-    tables = build_tables(results, 100, published)
-    write_report(results, tables, folder / "figures", folder / "report.html")
-    return folder
-
-
 @pytest.fixture(scope="module")
-def study(make_study):
+def study(make_study, analyse):
     levels = {"walk": (1.3, 1), "mix": (1.0, 2), "real": (0.9, 2), HOSTILE: (0.6, 2), LONG: (2, 1)}
     corpora = {
         HOSTILE: {"real": 3, "walk": 1, "wave": 1, "noise": 1},
@@ -92,12 +82,16 @@ def test_the_report_leads_with_its_scale_and_the_answer(browser, study):
     assert page.locator("article h2").all_inner_texts() == [HOSTILE, HOSTILE]
     assert page.locator("article").last.bounding_box()["y"] < 450
     sections = page.eval_on_selector_all("section", "xs => xs.map(x => x.id)")
-    assert sections == ["answer", *FIGURES, "tables", "provenance"]
+    assert sections == ["answer", *FIGURES, "tables", "omitted", "provenance"]
+    assert page.locator("#omitted li").all_inner_texts() == [
+        "Coverage against scores: it needs runs on at least 5 single generators."
+    ]
+    assert not {"worth", "learned", "leaving"} & set(page.inner_text("main").lower().split())
     assert "seasonal naive" in page.inner_text("#table-ranking table")
     assert page.locator("td b, dd b, h2 b, pre b").count() == 0
 
 
-def test_a_single_run_has_a_report_that_says_what_is_missing(browser, make_study):
+def test_a_single_run_has_a_report_that_says_what_is_missing(browser, make_study, analyse):
     tasks = pd.Series({"mine/D/short": "Sales"})
     page, problems = visit(browser, analyse(make_study({"walk": (1.2, 1)}, tasks=tasks)), 400)
     assert "only corpus" in page.inner_text("article")
@@ -140,6 +134,15 @@ def test_long_names_stay_inside_the_figure(study, draw):
     assert labels
     for label in labels:
         assert all(figure.bbox.contains(*corner) for corner in label.get_window_extent().corners())
+
+
+def test_short_real_windows_are_set_beside_synthetic_ones_of_their_length():
+    walks = np.random.default_rng(0).normal(size=(2, 300, 256)).cumsum(2)
+    walks[0, :, 40:] = np.nan
+    drawn = dict(zip(("real", "walk"), walks, strict=True))
+    sources = SimpleNamespace(names=list(drawn), sample=lambda name, count: drawn[name].copy())
+    real, walk = windows.feature_space(sources, 300).figure.axes[0].lines
+    assert np.mean(walk.get_data(), axis=1) == pytest.approx(np.mean(real.get_data(), 1), abs=0.5)
 
 
 def test_the_figure_beside_the_authors_has_a_dot_for_each_task_and_corpus(paper_study, published):

@@ -57,7 +57,12 @@ def test_one_seed_has_no_spread(folder):
 def test_tables_of_the_setup_count_what_was_recorded(folder):
     corpora = read(folder, "table16_corpora").set_index("Corpus")
     assert corpora.loc["half"].tolist() == [60, 60, 0.5, "equal parts of noise, walk and wave"]
-    assert read(folder, "table17_real_audit")["Value"].tolist() == [120, 3, 2, 6, 102, 18, 70]
+    sampling = read(folder, "table17_real_audit")["Value"].tolist()
+    assert sampling == pytest.approx([120, 3, 2, 6, 102, 18, 70, 70 / 120])
+    notes = (folder / "table17_real_audit.md").read_text(encoding="utf-8")
+    assert "| 58.3% |" in notes and "Too short" not in notes
+    assert "some of their files: grid (2 of 9)." in notes
+    assert "Left out of the pool: tides and winds." in notes
     assert read(folder, "table18_real_strata").fillna("").to_numpy().tolist() == [
         ["H", "Energy", 2, 90, 0.75],
         ["D", "Sales", 1, 30, 0.25],

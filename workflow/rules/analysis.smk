@@ -6,6 +6,7 @@ ANALYSIS_INPUTS = {
     "runs": [run_files(name) for name in ("all_results.csv", "training.json", "evaluation.json")],
     "baseline": list(rules.evaluate_baseline.output),
     "manifests": manifests(),
+    "proposals": [f"{RESULTS}/search/{corpus}.json" for corpus in study.learned],
     "audit": f"{RESULTS}/real/audit.json" if "real" in study.windows_in_use else [],
 }
 BESIDE = RELEASE if study.analysis.beside_published else []
@@ -56,11 +57,12 @@ rule make_tables:
 
 
 rule make_figures:
-    """Draw the figures, from the scores and from a sample of each source's windows."""
+    """Draw the figures, from the scores and from samples of the sources and the benchmark."""
     input:
         **ANALYSIS_INPUTS,
         scores=rules.collect_scores.output.scores,
         shards=[shard_paths(source, count) for source, count in study.windows_in_use.items()],
+        record=BENCHMARK_RECORD,
         published=BESIDE,
     output:
         figures=directory(f"{RESULTS}/figures"),
@@ -71,11 +73,12 @@ rule make_figures:
     threads: 1
     resources:
         **needs(
-            mem_mb=2000 + study.analysis.feature_windows * study.length // 100_000,
+            mem_mb=4000 + study.analysis.feature_windows * study.length // 100_000,
             minutes=10 + study.analysis.feature_windows * study.length // 10_000_000,
         ),
     params:
         feature_windows=study.analysis.feature_windows,
+        folder=lambda wildcards, output: str(BENCHMARK_FOLDER),
         code=lambda wildcards: code_version(*READERS, "mixpick.analysis.figures.build"),
     message:
         "Drawing the figures in {output}"

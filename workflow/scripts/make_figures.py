@@ -4,6 +4,7 @@ from mixpick.analysis.figures.build import write_figures
 from mixpick.analysis.published import read_listed
 from mixpick.analysis.samples import Sources
 from mixpick.analysis.study_folder import read_study
+from mixpick.benchmark.evaluation import Benchmark
 from mixpick.logs import log_to
 
 with log_to(snakemake.log[0]):
@@ -12,6 +13,7 @@ with log_to(snakemake.log[0]):
     write_figures(
         results,
         Sources(results, folder),
+        Benchmark.prepared(snakemake.input.record, snakemake.params.folder),
         snakemake.output.figures,
         snakemake.params.feature_windows,
         read_listed(snakemake.input.published),

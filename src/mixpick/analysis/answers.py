@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from mixpick.analysis.results import BASELINE, Kind, Results
-from mixpick.analysis.verdicts import Contest, Verdict
+from mixpick.analysis.results import BASELINE, EVEN_MIXTURE, Kind, Results
+from mixpick.analysis.verdicts import Contest, Removals, Verdict
 from mixpick.analysis.wording import listed, percent_range, plural
 
 
@@ -39,6 +39,8 @@ def answer(results: Results, model: str) -> Answer:
     if having[Verdict.WORSE]:
         findings["Better than"] = f"{listed(having[Verdict.WORSE])}."
     findings["Against real data alone"] = _against_real(results, model, contest)
+    if results.left_out:
+        findings["Leaving one out"] = _removals(results, model)
     undecided = [
         f"{verdict.capitalize()} against {listed(having[verdict], 4)}."
         for verdict in (Verdict.ONE_SEED, Verdict.UNFAIR)
@@ -80,6 +82,16 @@ def _against_real(results: Results, model: str, contest: Contest) -> str:
     if bounds := comparison.interval:
         text += f", with a 95% interval of {percent_range(bounds.low, bounds.high)}"
     return f"{text}: {comparison.verdict}."
+
+
+def _removals(results: Results, model: str) -> str:
+    found = Removals(results, model).by_worth
+    sentences = [
+        f"{EVEN_MIXTURE} is {verdict} without {'any one of ' * (len(parts) > 1)}{listed(parts)}."
+        for verdict in (Verdict.WORSE, Verdict.BETTER)
+        if (parts := [part for part, each in found.items() if each.verdict is verdict])
+    ]
+    return " ".join(sentences) or f"No single part is shown to help or to harm {EVEN_MIXTURE}."
 
 
 def _gap(change: float) -> str:

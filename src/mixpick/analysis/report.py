@@ -1,51 +1,38 @@
-"""The report: one HTML file that needs no network and no script."""
+"""A study's report."""
 
 import json
-from base64 import b64encode
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
 from mixpick.analysis.answers import answer
+from mixpick.analysis.page import write_page
 from mixpick.analysis.results import Results
 from mixpick.analysis.study_folder import SMALL_SCALE
 from mixpick.analysis.tables.build import Tables
 from mixpick.analysis.tables.ranking import method_note
 from mixpick.analysis.wording import listed, plural
-from mixpick.files import PathLike, read_json, write_text
+from mixpick.files import PathLike
 from mixpick.fingerprints import digest
-
-_HERE = Path(__file__).parent
 
 
 def write_report(results: Results, tables: Tables, figures: PathLike, out: PathLike) -> None:
     """`figures` is the folder that `write_figures` filled."""
-    index = read_json(Path(figures) / "index.json")
-    environment = Environment(
-        loader=FileSystemLoader(_HERE),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = environment.get_template("report.html.jinja").render(
+    write_page(
+        Path(__file__).with_name("report.html.jinja"),
+        figures,
+        out,
         results=results,
-        stylesheet="report.css",
         scope=_scope(results),
         cautions=[caution for caution in results.cautions if caution != SMALL_SCALE],
         small_scale=SMALL_SCALE.split(". ", maxsplit=1) if results.small_scale else None,
         answers=[answer(results, model) for model in results.models],
         method=method_note(results),
-        figures=index["figures"],
-        encoded=lambda file: b64encode((Path(figures) / file).read_bytes()).decode(),
         tables=tables.made,
-        omitted={**index["omitted"], **tables.omitted},
+        omitted_tables=tables.omitted,
         provenance=_provenance(results),
         settings=json.dumps(results.settings, indent=2, ensure_ascii=False),
     )
-    write_text(out, page)
 
 
 def _scope(results: Results) -> str:

@@ -1,7 +1,7 @@
 """What the analysis works on: the normalised scores of runs, and what each run was given."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from pathlib import Path
@@ -16,7 +16,9 @@ from mixpick.errors import MixpickError
 
 METRICS = {"CRPS": CRPS, "MASE": MASE}
 REAL = "real"
+EVEN_MIXTURE = "mixed11"
 BASELINE = "seasonal naive"
+ALL_TASKS = slice(None)
 _TERMS = ("short", "medium", "long")
 
 
@@ -67,6 +69,16 @@ class ScoredRun:
     """Everything that two runs of one model must share for their comparison to be fair."""
 
 
+@dataclass(frozen=True)
+class Learned:
+    """A mixture that the search proposed for one model."""
+
+    model: str
+    goal: Mapping[str, Sequence[str] | None]
+    """The `domains` and `terms` that it was chosen for, where None is all."""
+    proposal: Mapping[str, Any]
+
+
 @dataclass(frozen=True, eq=False)
 class Results:
     name: str
@@ -84,6 +96,22 @@ class Results:
     """How the real reference was sampled."""
     baseline: Mapping[str, Any] = field(default_factory=dict)
     """The record of seasonal naive's evaluation."""
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    """For each part of `EVEN_MIXTURE`, the corpus that lacks it."""
+    learned: Mapping[str, Learned] = field(default_factory=dict)
+
+    @cached_property
+    def fixed(self) -> "Results":
+        """Without the corpora that leaving out and the search add, for which the paper's tables
+        have no place."""
+        added = {*self.left_out.values(), *self.learned}
+        return replace(
+            self,
+            corpora={name: each for name, each in self.corpora.items() if name not in added},
+            runs=[run for run in self.runs if run.corpus not in added],
+            left_out={},
+            learned={},
+        )
 
     @cached_property
     def _by_condition(self) -> dict[tuple[str, str], list[ScoredRun]]:
@@ -136,14 +164,16 @@ class Results:
         return self._log_scores[model, corpus][:, :, list(METRICS).index(metric)]
 
     def seed_scores(
-        self, model: str, corpus: str, metric: str, tasks: np.ndarray | slice = slice(None)
+        self, model: str, corpus: str, metric: str, tasks: np.ndarray | slice = ALL_TASKS
     ) -> np.ndarray:
         """The geometric mean over `tasks` (a mask), for each seed."""
         return np.exp(self.log_scores(model, corpus, metric)[:, tasks].mean(axis=1))
 
-    def score(self, model: str, corpus: str, metric: str = "CRPS") -> float:
+    def score(
+        self, model: str, corpus: str, metric: str = "CRPS", tasks: np.ndarray | slice = ALL_TASKS
+    ) -> float:
         """The paper's headline score: the geometric mean over tasks, averaged over seeds."""
-        return float(self.seed_scores(model, corpus, metric).mean())
+        return float(self.seed_scores(model, corpus, metric, tasks).mean())
 
     def ranked(self, model: str) -> list[str]:
         """The corpora by ascending CRPS."""

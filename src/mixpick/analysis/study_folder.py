@@ -11,6 +11,7 @@ from mixpick.analysis.results import (
     REAL,
     Baseline,
     Composition,
+    Learned,
     Results,
     ScoredRun,
     require_files,
@@ -35,6 +36,7 @@ _BUDGET = (
     "window_length",
     "precision",
 )
+_AUDIT = ("origin", "overlapping", "left_out", "too_short", "datasets")
 # The order of the paper's tables. Other models follow as the study lists them.
 _MODEL_ORDER = {"moirai": 0, "chronos": 1}
 
@@ -66,8 +68,13 @@ def read_study(folder: PathLike) -> Results:
         ],
         small_scale=study["small_scale"],
         settings=study["settings"],
-        audit=_record(audit, "origin", "overlapping", "datasets") if uses_real else None,
+        audit=_record(audit, *_AUDIT) if uses_real else None,
         baseline=_record(folder / "baseline" / "evaluation.json", "examples"),
+        left_out=study.get("left_out", {}),
+        learned={
+            corpus: _learned(folder, corpus, model, study["settings"]["search"]["goals"])
+            for corpus, model in study.get("learned", {}).items()
+        },
     )
 
 
@@ -138,6 +145,12 @@ def _read_run(model: str, corpus: str, seed: int, place: Path, baseline: Baselin
     }
     scores = baseline.normalise(place / "all_results.csv")
     return ScoredRun(model, corpus, seed, scores, training, evaluation, budget)
+
+
+def _learned(folder: Path, corpus: str, model: str, goals: Mapping[str, Any]) -> Learned:
+    keys = ("weights", "proxies", "tasks", "explained", "predicted_change")
+    proposal = _record(folder / "search" / f"{corpus}.json", *keys)
+    return Learned(model, goals[corpus.removesuffix(f"-{model}")], proposal)
 
 
 def _composition(manifest: Path) -> Composition:

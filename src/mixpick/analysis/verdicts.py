@@ -1,5 +1,6 @@
 """Which corpus beats which for one model, once the number of comparisons is allowed for."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from itertools import combinations
@@ -7,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from mixpick.analysis.intervals import LEVEL, DataSets, Interval, holm, interval
-from mixpick.analysis.results import Results
+from mixpick.analysis.results import ALL_TASKS, EVEN_MIXTURE, Results
 
 
 class Verdict(StrEnum):
@@ -30,24 +31,25 @@ class Comparison:
     verdict: Verdict
 
 
-class Contest:
-    """The comparisons among one model's corpora on one metric.
+class Family:
+    """Comparisons of one model's corpora that are corrected for together."""
 
-    The best corpus is picked on the scores that then test it. So the correction covers every pair
-    that could have been reported, and not only the pairs with the winner.
-    """
-
-    def __init__(self, results: Results, model: str, metric: str = "CRPS") -> None:
-        self._results, self._model, self._metric = results, model, metric
-        self._datasets = DataSets(results.tasks["dataset"])
-        ranked = sorted(results.trained(model), key=lambda name: results.score(model, name, metric))
-        self.repeated = [name for name in ranked if len(results.runs_of(model, name)) > 1]
-        # A lucky single seed must not displace the corpora about which something can be said.
-        self.best = (self.repeated if len(self.repeated) > 1 else ranked)[0]
+    def __init__(
+        self,
+        results: Results,
+        model: str,
+        pairs: Iterable[tuple[str, str]],
+        metric: str = "CRPS",
+        tasks: np.ndarray | slice = ALL_TASKS,
+    ) -> None:
+        self._results, self._model, self._metric, self._tasks = results, model, metric, tasks
+        self._datasets = DataSets(results.tasks["dataset"].to_numpy()[tasks])
         tested = {
             pair: bounds.p
-            for pair in combinations(self.repeated, 2)
-            if self._is_fair(*pair) and (bounds := self._interval(*pair))
+            for pair in pairs
+            if all(len(results.runs_of(model, name)) > 1 for name in pair)
+            and self._is_fair(*pair)
+            and (bounds := self._interval(*pair))
         }
         self.pairs = list(tested)
         self._adjusted = dict(
@@ -68,7 +70,7 @@ class Contest:
         return Comparison(change, bounds, adjusted_p, verdict)
 
     def _logs(self, corpus: str) -> np.ndarray:
-        return self._results.log_scores(self._model, corpus, self._metric)
+        return self._results.log_scores(self._model, corpus, self._metric)[:, self._tasks]
 
     def _interval(self, a: str, b: str) -> Interval | None:
         return interval(self._logs(a), self._logs(b), self._datasets)
@@ -78,3 +80,30 @@ class Contest:
             run for name in (a, b) for run in self._results.runs_of(self._model, name)
         )
         return all(run.budget == first.budget for run in others)
+
+
+class Removals(Family):
+    """Each corpus that lacks one part of the even mixture, against the whole of it."""
+
+    def __init__(self, results: Results, model: str, metric: str = "CRPS") -> None:
+        lacking = results.left_out
+        pairs = [(corpus, EVEN_MIXTURE) for corpus in lacking.values()]
+        super().__init__(results, model, pairs, metric)
+        found = {part: self.compare(corpus, EVEN_MIXTURE) for part, corpus in lacking.items()}
+        self.by_worth = dict(sorted(found.items(), key=lambda item: -item[1].change))
+        """The comparison for each part, from the one that is missed most."""
+
+
+class Contest(Family):
+    """The comparisons among all of one model's corpora on one metric.
+
+    The best corpus is picked on the scores that then test it. So the correction covers every pair
+    that could have been reported, and not only the pairs with the winner.
+    """
+
+    def __init__(self, results: Results, model: str, metric: str = "CRPS") -> None:
+        ranked = sorted(results.trained(model), key=lambda name: results.score(model, name, metric))
+        self.repeated = [name for name in ranked if len(results.runs_of(model, name)) > 1]
+        # A lucky single seed must not displace the corpora about which something can be said.
+        self.best = (self.repeated if len(self.repeated) > 1 else ranked)[0]
+        super().__init__(results, model, combinations(self.repeated, 2), metric)

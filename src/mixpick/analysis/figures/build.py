@@ -1,15 +1,16 @@
 """Every figure that follows from a study, and the index by which the report finds them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 
 from matplotlib import style
 
-from mixpick.analysis.figures import ranking, runs, scores, windows
+from mixpick.analysis.figures import foresight, leave_one_out, ranking, runs, scores, windows
 from mixpick.analysis.figures.plate import Plate
 from mixpick.analysis.results import Results, Unavailable
 from mixpick.analysis.samples import Sources
+from mixpick.benchmark.evaluation import Benchmark
 from mixpick.files import PathLike, write_json
 from mixpick.logs import progress
 
@@ -20,25 +21,33 @@ STYLE = Path(__file__).with_name("mixpick.mplstyle")
 def write_figures(
     results: Results,
     sources: Sources,
+    benchmark: Benchmark,
     out: PathLike,
     feature_windows: int,
     published: Results | None,
 ) -> None:
-    """Write the figures and `index.json`, which lists them in the report's order."""
-    builders: dict[str, Callable[[], Plate]] = {
-        "The ranking": partial(ranking.ranking, results),
-        "Score against real share": partial(scores.real_share, results),
+    builders: dict[str, Callable[[], Plate]] = {"The ranking": partial(ranking.ranking, results)}
+    if results.left_out:
+        builders["The figure of each generator's worth"] = partial(leave_one_out.worth, results)
+    builders |= {
+        "Score against real share": partial(scores.real_share, results.fixed),
         "The figure of ranks between models": partial(ranking.rank_shift, results),
-        "Domain by horizon": partial(scores.domains, results),
+        "Domain by horizon": partial(scores.domains, results.fixed),
         "The figure of training loss": partial(runs.losses, results),
         "The figure of example forecasts": partial(runs.forecasts, results),
         "The gallery": partial(windows.gallery, sources),
         "The feature space (Figure 1)": partial(windows.feature_space, sources, feature_windows),
+        "Coverage against scores": partial(foresight.coverage, results.fixed, sources, benchmark),
     }
     if published:
         builders["The figure beside the authors'"] = partial(
-            scores.beside_published, results, published
+            scores.beside_published, results.fixed, published
         )
+    save_plates(builders, out)
+
+
+def save_plates(builders: Mapping[str, Callable[[], Plate]], out: PathLike) -> None:
+    """Draw and save each, and write `index.json`, which lists them in order."""
     made, omitted = [], {}
     with style.context(["default", STYLE]), progress("figures", len(builders), "figures") as meter:
         for label, builder in builders.items():

@@ -123,6 +123,12 @@ def room_for(labels: Iterable[str]) -> float:
     return 0.22 + 0.067 * max(len(shorten(label)) for label in labels)
 
 
+def label_row(axes: Axes, row: float, points: float, text: str, **style: Any) -> None:
+    """Text beside a row: so many `points` right of the axes or, if negative, left of them."""
+    anchor, beside = (int(points > 0), row), axes.get_yaxis_transform()
+    axes.annotate(text, anchor, (points, 0), beside, "offset points", va="center", **style)
+
+
 def ratio_ticks(axis: Axis, low: float, high: float) -> None:
     """Plain numbers on a logarithmic axis: the densest round series that gives at most five."""
     decades = 10.0 ** np.arange(np.floor(np.log10(low)), np.floor(np.log10(high)) + 1)

@@ -16,6 +16,7 @@ from mixpick.analysis.figures.plate import (
     WIDE,
     Margins,
     Plate,
+    label_row,
     ratio_ticks,
     room_for,
     shorten,
@@ -24,8 +25,8 @@ from mixpick.analysis.results import BASELINE, Kind, Results, Unavailable
 from mixpick.analysis.verdicts import Contest, Verdict
 from mixpick.analysis.wording import listed, plural
 
-_ROW = 0.19
-_SHORT_VERDICTS = {Verdict.ONE_SEED: "no verdict", Verdict.UNFAIR: "other budget"}
+ROW = 0.19
+SHORT_VERDICTS = {Verdict.ONE_SEED: "no verdict", Verdict.UNFAIR: "other budget"}
 
 
 def ranking(results: Results) -> Plate:
@@ -42,7 +43,7 @@ def ranking(results: Results) -> Plate:
         "Ranking",
         caption,
         panels=len(results.models),
-        size=(WIDE, rows * _ROW + margins.top + margins.bottom),
+        size=(WIDE, rows * ROW + margins.top + margins.bottom),
         footer=scale + caption,
     )
     for model in results.models:
@@ -58,7 +59,6 @@ def _draw_ranking(axes: Axes, results: Results, model: str) -> None:
     entries += [(results.score(model, name), name) for name in results.trained(model)]
     entries.sort(key=lambda entry: entry[0])
     extent = [score for score, _ in entries]
-    beside = axes.get_yaxis_transform()
     for row, (score, name) in enumerate(entries):
         note, weight = "", "bold" if name == contest.best else "normal"
         if name is None:
@@ -67,20 +67,19 @@ def _draw_ranking(axes: Axes, results: Results, model: str) -> None:
             kind, repeated = results.corpora[name].kind, name in contest.repeated
             if name != contest.best:
                 comparison = contest.compare(name, contest.best)
-                note = _SHORT_VERDICTS.get(comparison.verdict, comparison.verdict)
+                note = SHORT_VERDICTS.get(comparison.verdict, comparison.verdict)
                 if bounds := comparison.interval:
                     ends = best * (1 + np.array([bounds.low, bounds.high]))
                     extent += ends.tolist()
                     axes.plot(ends, [row, row], color=COLOURS[kind], alpha=1 if repeated else 0.45)
             fill = COLOURS[kind] if repeated else "white"
             axes.plot(score, row, MARKERS[kind], color=COLOURS[kind], mfc=fill, zorder=3)
-        shade = MUTED if note in _SHORT_VERDICTS.values() else INK
-        for x, shift, text, style in (
-            (0, -5, shorten(name or BASELINE), {"ha": "right", "weight": weight}),
-            (1, 5, f"{score:.3f}" if score < 10 else f"{score:.3g}", {"size": 8, "weight": weight}),
-            (1, 36, note, {"size": 8, "color": shade}),
-        ):
-            axes.annotate(text, (x, row), (shift, 0), beside, "offset points", va="center", **style)
+        shade = MUTED if note in SHORT_VERDICTS.values() else INK
+        label_row(axes, row, -5, shorten(name or BASELINE), ha="right", weight=weight)
+        label_row(
+            axes, row, 5, format(score, ".3f" if score < 10 else ".3g"), size=8, weight=weight
+        )
+        label_row(axes, row, 36, note, size=8, color=shade)
     axes.axvline(best, color=INK, linewidth=0.7)
     axes.axvline(1, color=FAINT, linewidth=0.9, linestyle=(0, (3, 2)), zorder=1)
     # One very wide interval runs off the edge instead of squeezing all the scores.
@@ -113,7 +112,7 @@ def rank_shift(results: Results) -> Plate:
         "Corpora by CRPS, best at the top. A steep line is a corpus that suits one model more than "
         "the other, though neighbouring ranks may be tied. ρ is Spearman's rank correlation.",
         panels=len(pairs),
-        size=(WIDE, max(len(shared) for *_, shared in pairs) * _ROW + 0.8),
+        size=(WIDE, max(len(shared) for *_, shared in pairs) * ROW + 0.8),
     )
     for one, other, shared in pairs:
         orders = [[x for x in results.ranked(model) if x in shared] for model in (one, other)]

@@ -40,7 +40,16 @@ def feature_space(sources: Sources, windows: int) -> Plate:
     generators = [source for source in sources.names if source != REAL]
     if REAL not in sources.names or not generators:
         raise Unavailable("it needs real windows to fit on, and a generator to project")
-    features = {name: window_features(sources.sample(name, windows)) for name in sources.names}
+    real = sources.sample(REAL, windows)
+    padding = np.isnan(real)
+    # Features depend on length, which would otherwise be what sets a user's short series apart.
+    mostly_short = bool(padding[:, -1].mean() > 0.5)
+    features = {REAL: window_features(real)}
+    for name in generators:
+        sample = sources.sample(name, windows)
+        if mostly_short:
+            sample[np.resize(padding, sample.shape)] = np.nan
+        features[name] = window_features(sample)
     space = FeatureSpace(features[REAL])
     points = {name: space.project(values) for name, values in features.items()}
     plate = Plate(
@@ -49,7 +58,9 @@ def feature_space(sources: Sources, windows: int) -> Plate:
         f"After the paper's Figure 1. Each dot is a window, described by {len(FEATURES)} features. "
         f"The principal components are fitted on the {len(points[REAL]):,} real windows alone, "
         "which are pale grey in every panel. Looking like real data is not the same as being good "
-        "to train on.",
+        "to train on."
+        + " Most real windows are short, so the others are cut to their lengths."
+        * mostly_short,
         panels=len(generators),
         size=(NARROW, 2.3),
     )

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from mixpick.analysis.results import Results, Unavailable
-from mixpick.analysis.tables import authors, ranking, scores, setup
+from mixpick.analysis.tables import authors, learned, leave_one_out, ranking, scores, setup
 from mixpick.analysis.tables.comparisons import PaperComparisons
 from mixpick.analysis.tables.formats import (
     latex_document,
@@ -31,23 +31,25 @@ def build_tables(results: Results, replicates: int, published: Results | None = 
     compared = PaperComparisons(results, replicates)
     builders: dict[str, Callable[[], Iterable[Table]]] = {
         "The ranking": partial(ranking.ranking, results),
+        "The table of each generator's worth": partial(leave_one_out.worth, results),
+        "The tables of learned mixtures": partial(learned.tables, results),
         "The table of verdicts": partial(ranking.verdicts, results),
         "The table of both intervals": compared.intervals,
-        "Table 1": partial(scores.generators, results),
-        "Table 2": partial(scores.mixture, results),
+        "Table 1": partial(scores.generators, results.fixed),
+        "Table 2": partial(scores.mixture, results.fixed),
         "Table 3": compared.mixture,
-        "Table 4": partial(scores.blends, results),
+        "Table 4": partial(scores.blends, results.fixed),
         "Table 16": partial(setup.corpora, results),
         "Table 17": partial(setup.real_audit, results),
         "Table 18": partial(setup.real_strata, results),
         "Table 19": partial(setup.training, results),
         "Table 20": compared.generators,
         "Table 21": compared.blends,
-        "Tables 22 and 23": partial(scores.domains, results),
+        "Tables 22 and 23": partial(scores.domains, results.fixed),
     }
     if published:
         builders["The tables beside the authors'"] = partial(
-            authors.beside_published, results, published
+            authors.beside_published, results.fixed, published
         )
     tables = Tables([], {})
     for label, builder in builders.items():

@@ -33,7 +33,8 @@ class PaperComparisons:
     """The pairs that the paper's rules pick from these scores, each resampled once."""
 
     def __init__(self, results: Results, replicates: int) -> None:
-        self._results, self._replicates = results, replicates
+        self._whole, self._replicates = results, replicates
+        self._results = results = results.fixed
         self._generators: list[_Line] = []
         self._blends: list[_Line] = []
         for model in results.models:
@@ -94,7 +95,7 @@ class PaperComparisons:
         )
 
     def intervals(self) -> Iterator[Table]:
-        results = self._results
+        results = self._whole  # So that the verdicts are those of the ranking.
         lines = self._blends + self._generators
         if not lines:
             raise Unavailable("neither Table 20 nor Table 21 has a comparison")

@@ -41,11 +41,12 @@ def to_csv(table: Table) -> str:
             columns.append([heading + suffix, *(value.get(suffix) for value in values)])
     text = io.StringIO()
     rows = zip(*columns, strict=True)
-    csv.writer(text, lineterminator="\n").writerows(map(_no_formula, row) for row in rows)
+    csv.writer(text, lineterminator="\n").writerows(map(no_formula, row) for row in rows)
     return text.getvalue()
 
 
-def _no_formula(value: object) -> object:
+def no_formula(value: object) -> object:
+    """Text that a spreadsheet would run gets a leading quote."""
     is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@"))
     return f"'{value}" if is_formula else value
 

@@ -5,13 +5,16 @@ from collections.abc import Iterator
 from mixpick.analysis.results import BASELINE, METRICS, Results, Unavailable
 from mixpick.analysis.tables.scores import UNIT, blend_notes
 from mixpick.analysis.tables.table import NOTHING, Cell, Row, Table, bounds, change, count, number
-from mixpick.analysis.verdicts import Contest
+from mixpick.analysis.verdicts import Contest, Family
 from mixpick.analysis.wording import plural
 
 VERDICT_COLUMNS = ("Rel. Δ", "95% CI", "Adjusted p", "Verdict")
 
 
-def method_note(results: Results) -> str:
+def method_note(
+    results: Results, family: str = "all pairs of a model's corpora with several seeds"
+) -> str:
+    """`family` names the comparisons that are corrected for together."""
     datasets = results.tasks["dataset"].nunique()
     scope = (
         f"Intervals allow for the choice of the {datasets} data sets and, where both corpora have "
@@ -23,13 +26,13 @@ def method_note(results: Results) -> str:
     caveat = " Two seeds measure noise only roughly: use three to publish." if has_two else ""
     return (
         f"{scope} Tied means that the interval holds zero: the study cannot tell the two apart. "
-        "Better and worse must also survive Holm's correction over all pairs of a model's corpora "
-        f"with several seeds. Otherwise the verdict is: not settled.{caveat}"
+        f"Better and worse must also survive Holm's correction over {family}. "
+        f"Otherwise the verdict is: not settled.{caveat}"
     )
 
 
-def verdict_cells(contest: Contest, a: str, b: str) -> list[Cell]:
-    comparison = contest.compare(a, b)
+def verdict_cells(family: Family, a: str, b: str) -> list[Cell]:
+    comparison = family.compare(a, b)
     interval, p = comparison.interval, comparison.adjusted_p
     return [
         change(comparison.change),

@@ -10,6 +10,7 @@ from mixpick.analysis.wording import listed
 
 _NOT_RELEASED = "it describes training, and per-task results hold no record of that"
 _SHOWN_ELSEWHERE = ("benchmark", "training.steps", "training.batch")
+_MOST_NAMES = 20
 _LABELS = {
     "parameters": "Parameters",
     "steps": "Training steps",
@@ -60,6 +61,7 @@ def real_audit(results: Results) -> Iterator[Table]:
     windows, backfilled, short = (
         sum(dataset[key] for dataset in datasets) for key in ("windows", "backfilled", "short")
     )
+    simulated = sum(each["windows"] for each in datasets if each["simulated"])
     quantities = {
         "Sampled windows": windows,
         "Data sets that contribute": len(datasets),
@@ -67,17 +69,37 @@ def real_audit(results: Results) -> Iterator[Table]:
         "Backfilled windows": backfilled,
         "Windows of full length": windows - short,
         "Windows that are shorter after trimming": short,
-        "Windows of simulated data": sum(each["windows"] for each in datasets if each["simulated"]),
+        "Windows of simulated data": simulated,
     }
-    overlapping = results.audit and results.audit["overlapping"]
+    rows: list[Row] = [[quantity, count(value)] for quantity, value in quantities.items()]
+    rows.append(["Share of simulated data", number(simulated / windows, ".1%")])
+    audit = results.audit or {}
     yield Table(
         "table17_real_audit",
         "Table 17. Sampling of the real reference",
         "Counted from the windows that were written."
-        + (" Windows overlap, because the series are too few without." if overlapping else ""),
+        + " Windows overlap, because the series are too few without." * audit["overlapping"],
         ["Quantity", "Value"],
-        [[quantity, count(value)] for quantity, value in quantities.items()],
+        rows,
+        list(_sampling_notes(audit, datasets)),
     )
+
+
+def _sampling_notes(audit: Mapping[str, Any], datasets: list[Mapping[str, Any]]) -> Iterator[str]:
+    yield from audit.get("notes", ())
+    in_part = [
+        f"{each['name']} ({each['files_read']:,} of {each['files_total']:,})"
+        for each in datasets
+        if each["files_read"] < each["files_total"]
+    ]
+    for heading, names in (
+        ("Sampled from only some of their files", in_part),
+        ("Left out of the pool", audit["left_out"]),
+        ("Too short for a window", audit["too_short"]),
+    ):
+        if names:
+            rest = " real/audit.json lists them all." * (len(names) > _MOST_NAMES)
+            yield f"{heading}: {listed(names, _MOST_NAMES)}.{rest}"
 
 
 def real_strata(results: Results) -> Iterator[Table]:

@@ -143,6 +143,56 @@ def tables(results: Path, out: Path, replicates: int | None) -> None:
 
 
 @main.command()
+@click.argument("data", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    required=True,
+    help="The folder for audit.html and the CSV files.",
+)
+@click.option(
+    "--benchmark",
+    type=click.Path(exists=True, path_type=Path),
+    help="Also look for overlap with this: a GIFT-Eval folder, or another file of series.",
+)
+@click.option(
+    "--length",
+    type=click.IntRange(16, 16_384),
+    default=1024,
+    help="The longest window. A shorter series is judged at its own length.",
+)
+@click.option(
+    "--reading",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="What DATA leaves open, as in day_first=true or id_columns=store,item. Repeatable.",
+)
+@click.option(
+    "--benchmark-reading",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="The same for a benchmark's file. Repeatable.",
+)
+def audit(
+    data: Path,
+    out: Path,
+    benchmark: Path | None,
+    length: int,
+    reading: tuple[str, ...],
+    benchmark_reading: tuple[str, ...],
+) -> None:
+    """Check your series, without training.
+
+    Finds which generators make series like yours, which of yours none does, and which repeat each
+    other or a benchmark, even at another scale. DATA is a CSV, Parquet or GluonTS Arrow file.
+    """
+    from mixpick.audit.command import audit_command
+
+    options = {"reading": _pairs(reading), "benchmark_reading": _pairs(benchmark_reading)}
+    click.echo(audit_command(data, out, benchmark=benchmark, length=length, **options))
+
+
+@main.command()
 @click.argument("study", default="quick")
 def cost(study: str) -> None:
     """Estimate a study's disk, core-hours and GPU-hours.

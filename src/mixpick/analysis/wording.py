@@ -20,7 +20,7 @@ def listed(items: Iterable[object], most: int = 20) -> str:
     """
     words = [str(item) for item in items]
     if len(words) > most:
-        words[most:] = [f"{len(words) - most} more"]
+        words[most:] = [f"{len(words) - most:,} more"]
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 

@@ -13,7 +13,7 @@ from mixpick.logs import logger
 _MISSING = ("na", "n/a", "#n/a", "<na>", "nan", "null", "none", "-", "–", ".", "..")
 _SPACES = " '’\xa0\u202f\u2009"
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
-_PROBED_CELLS = 200
+_PROBED_CELLS = 50
 _LIKE_A_NUMBER = re.compile(rf"\W*\d[\d.,{_SPACES}]*([eE][-+]?\d+|\D*)")
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mixpick.corpus.frequency import parse_frequency
 from mixpick.corpus.own.grid import lay_on_grid
@@ -70,7 +71,7 @@ def _from_rows(table: Table, options: ReadingOptions) -> OwnData:
     times = read_times(table, layout.times, codes, options)
     columns = read_numbers(table, layout.values, options.decimal)
     labels = [table.names[place] for place in layout.values]
-    order = np.lexsort((times.instants, codes))
+    order = _order(codes, times.instants)
     table = replace(table, columns=[], rows=table.rows[order])
     codes, times = codes[order], Times(times.instants[order], times.local[order], times.dated)
     frequency, steps = lay_on_grid(table, times, codes, options.freq)
@@ -94,6 +95,12 @@ def _from_rows(table: Table, options: ReadingOptions) -> OwnData:
             if times.dated:
                 data.times[key] = times.instants[rows]
     return data
+
+
+def _order(codes: np.ndarray, instants: np.ndarray) -> np.ndarray:
+    """By series and then by time. Arrow's sort is stable, and faster than NumPy's."""
+    keys = pa.table({"series": codes, "time": instants})
+    return pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names]).to_numpy()
 
 
 def _names(table: Table, places: Sequence[int]) -> tuple[list[str], np.ndarray]:

@@ -21,7 +21,8 @@ from mixpick.errors import MixpickError
 
 _DELIMITERS = "\t;|,"  # The comma is last, because it loses a tie: it may be the decimal mark.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_HEAD_ROWS = 200
+_HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CHARACTERS = 200, 20, 100_000
+_FEW_ROWS = 100_000
 # How a number or a date begins, and a column's name hardly ever does.
 _DATUM = re.compile(
     r"(?i)\W*(\d|(q[1-4]|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\W+\d"
@@ -118,7 +119,8 @@ def _encoding(path: Path) -> str:
 def _read_csv(path: Path) -> Table:
     encoding = _encoding(path)
     with path.open(encoding=encoding, newline="") as file:
-        lines = [line.lstrip("\ufeff") for line in islice(file, _HEAD_ROWS)]
+        lines = [line.lstrip("\ufeff") for line in file.readlines(_HEAD_CHARACTERS)[:_HEAD_ROWS]]
+        lines += islice(file, max(0, _FEWEST_HEAD_ROWS - len(lines)))
     splits = {each: list(csv.reader(lines, delimiter=each)) for each in _DELIMITERS}
     delimiter = max(splits, key=lambda each: _usual_width(splits[each]))
     head = splits[delimiter]
@@ -220,6 +222,8 @@ def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
         column = column.cast(column.type.value_type)
     if column.type not in (pa.string(), pa.large_string(), pa.string_view()):
         return column
+    if len(column) < _FEW_ROWS:  # A wide table's many small chunks each cost a call.
+        column = pa.chunked_array([column.combine_chunks()])
     # Quotes are left over where a space follows the delimiter.
     texts = (pc.utf8_trim(chunk.cast(pa.string()), ' \t\xa0"') for chunk in column.chunks)
     return pa.chunked_array([pc.if_else(pc.equal(t, ""), None, t) for t in texts], pa.string())

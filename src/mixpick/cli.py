@@ -13,6 +13,12 @@ from mixpick.errors import MixpickError
 from mixpick.locations import PROJECT
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_READING = click.option(
+    "--reading",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="What your file leaves open, as in day_first=true or id_columns=store,item. Repeatable.",
+)
 
 
 class _Commands(click.Group):
@@ -93,6 +99,7 @@ def generate(name: str, count: int, out: Path, **options: Any) -> None:
 @click.option(
     "--horizon", type=click.IntRange(1), help="Steps to forecast, for a file of your own."
 )
+@_READING
 @click.option("--task", "tasks", multiple=True, help="Only this task or data set. Repeatable.")
 @click.option("--domain", "domains", multiple=True, help="Only this domain. Repeatable.")
 @click.option("--term", "terms", multiple=True, help="Only short, medium or long. Repeatable.")
@@ -112,15 +119,21 @@ def generate(name: str, count: int, out: Path, **options: Any) -> None:
     help="auto is CUDA where there is one.",
 )
 def evaluate(
-    model: str, benchmark: Path, out: Path, forecast: tuple[str, ...], **options: Any
+    model: str,
+    benchmark: Path,
+    out: Path,
+    forecast: tuple[str, ...],
+    reading: tuple[str, ...],
+    **options: Any,
 ) -> None:
     """Score a model zero-shot. If it is interrupted, the same command goes on.
 
-    MODEL is a Chronos or Moirai folder, saved by mixpick or upstream, or seasonal-naive.
+    MODEL is a run's model folder, a Chronos or Moirai saved by upstream, or seasonal-naive.
     """
     from mixpick.benchmark.command import evaluate_command
 
-    click.echo(evaluate_command(model, benchmark, out, forecast=_pairs(forecast), **options))
+    options |= {"forecast": _pairs(forecast), "reading": _pairs(reading)}
+    click.echo(evaluate_command(model, benchmark, out, **options))
 
 
 @main.command()
@@ -161,12 +174,7 @@ def tables(results: Path, out: Path, replicates: int | None) -> None:
     default=1024,
     help="The longest window. A shorter series is judged at its own length.",
 )
-@click.option(
-    "--reading",
-    multiple=True,
-    metavar="KEY=VALUE",
-    help="What DATA leaves open, as in day_first=true or id_columns=store,item. Repeatable.",
-)
+@_READING
 @click.option(
     "--benchmark-reading",
     multiple=True,

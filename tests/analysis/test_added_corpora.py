@@ -126,6 +126,8 @@ def test_one_task_of_a_users_own_has_every_table_and_figure(make_study, analyse,
     tables = write_tables(results, folder / "tables", 100)
     assert all("nan" not in to_csv(table) for table in tables.made)
     row = pd.read_csv(folder / "tables/learned.csv").iloc[0]
+    bootstrap = pd.read_csv(folder / "tables/table20_generator_bootstrap.csv")
+    assert bootstrap.filter(like="CI").isna().all(axis=None)
     if seeds == 1:
         assert row["Verdict"] == "seed noise not measured"
         return

@@ -66,7 +66,9 @@ class Project:
         """The jobs that would run, each named as in `train_model moirai ets 42`."""
         output = self.run(*arguments, "-n", **options)
         jobs = set()
-        for rule, lines in re.findall(r"^ *(?:local)?rule (\w+):\n((?: {4}.*\n)+)", output, re.M):
+        for rule, lines in re.findall(
+            r"^ *(?:local)?rule (\w+):\n((?: +\w+: .*\n)+)", output, re.M
+        ):
             wildcards = re.findall(r"=([^,\s]+)", "".join(re.findall(r"wildcards: .*", lines)))
             jobs.add(" ".join([rule, *wildcards]))
         # A rule with a message shows only in the table of counts.

@@ -7,7 +7,7 @@ from mixpick.analysis.bootstrap import Bootstrap, log_differences, paired_bootst
 from mixpick.analysis.results import METRICS, Kind, Results, Unavailable
 from mixpick.analysis.tables.ranking import VERDICT_COLUMNS, method_note, verdict_cells
 from mixpick.analysis.tables.scores import blend_notes, by_mean_rank, first_seed, top_generators
-from mixpick.analysis.tables.table import Cell, Table, bounds, change, count, number
+from mixpick.analysis.tables.table import NOTHING, Cell, Table, bounds, change, count, number
 from mixpick.analysis.verdicts import Contest
 
 _SIGN = "Below zero, the first corpus has the lower error."
@@ -26,7 +26,10 @@ class _Line(NamedTuple):
 
     @property
     def estimate(self) -> list[Cell]:
-        return [change(self.bootstrap.change), bounds(self.bootstrap.low, self.bootstrap.high)]
+        found = self.bootstrap
+        # Resampling a single pair would give an interval of no width.
+        interval = bounds(found.low, found.high) if found.pairs > 1 else NOTHING
+        return [change(found.change), interval]
 
 
 class PaperComparisons:
@@ -136,7 +139,7 @@ def _full_table(name: str, title: str, caption: str, lines: list[_Line], notes: 
                 *line.labels,
                 count(line.bootstrap.pairs),
                 *line.estimate,
-                number(line.bootstrap.p_better, ".2f"),
+                number(line.bootstrap.p_better if line.bootstrap.pairs > 1 else None, ".2f"),
                 number(line.bootstrap.win_rate, ".2f"),
             ]
             for line in lines

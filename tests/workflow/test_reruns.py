@@ -93,5 +93,6 @@ def test_a_change_that_snakemake_cannot_see_never_reaches_the_tables(moved):
 
 def test_finished_runs_can_be_kept_across_an_upgrade(moved):
     moved.edit("src/mixpick/training/loop.py", "_CURVE_POINTS = 500", "_CURVE_POINTS = 400")
+    assert moved.plan() == runs() | ANALYSIS
     moved.run("evaluate", "--touch", "--forceall", "--cores", 1)
-    assert moved.plan() == ANALYSIS
+    assert moved.plan() == set()

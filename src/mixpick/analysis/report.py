@@ -38,7 +38,7 @@ def write_report(results: Results, tables: Tables, figures: PathLike, out: PathL
 def _scope(results: Results) -> str:
     corpora = "1 corpus" if len(results.corpora) == 1 else f"{len(results.corpora)} corpora"
     # A user's real source may be the past of the very series that are scored.
-    own_source = results.audit is not None and results.audit["origin"] == "own"
+    own_source = results.settings.get("real", {}).get("origin") == "own"
     scored = "scored" if own_source else "scored zero-shot"
     return (
         f"{plural(len(results.runs), 'run')} of {plural(len(results.models), 'model')} on "

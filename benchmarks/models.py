@@ -29,24 +29,25 @@ from mixpick.training.loop import Stepper
 
 Work = Callable[[], int]
 """Does a piece of work, and returns how many windows or series it covered."""
-CPU_BATCHES = {"chronos": 8, "moirai": 150}
+CPU_BATCHES = {"chronos": 16, "moirai": 150}
 SERIES = {"cpu": {"chronos": 16, "moirai": 128}, "cuda": {"chronos": 1024, "moirai": 8192}}
 FORECASTS, HORIZON = BENCHMARK_SIZES["gift-eval"]
 
 
 def rates(contenders: dict[str, Work], device: torch.device, rounds: int) -> dict[str, float]:
-    """Items a second: the best of `rounds` turns, taken in alternation after a warm-up."""
-    best = dict.fromkeys(contenders, 0.0)
+    """Items a second over `rounds` turns each, taken in alternation after a warm-up."""
+    items, seconds = dict.fromkeys(contenders, 0), dict.fromkeys(contenders, 0.0)
     warm_up = 5 if device.type == "cuda" else 1
     for turn in range(warm_up + rounds):
         for name, work in contenders.items():
             started = time.perf_counter()
-            items = work()
+            done = work()
             if device.type == "cuda":
                 torch.cuda.synchronize()
             if turn >= warm_up:
-                best[name] = max(best[name], items / (time.perf_counter() - started))
-    return best
+                items[name] += done
+                seconds[name] += time.perf_counter() - started
+    return {name: items[name] / seconds[name] for name in contenders}
 
 
 def our_training(model: str, batch: int, corpus: Path, device: torch.device) -> Work:

@@ -54,5 +54,5 @@ def dropout(x: Tensor, rate: float) -> Tensor:
     dropped = round(rate * _DRAW_VALUES)
     words = torch.empty(-(-x.numel() // 4), dtype=torch.int64).random_(-(2**63), None)
     draws = words.view(torch.int16)[: x.numel()].view(x.shape)
-    kept = draws.to(x.dtype).ge_(dropped - _DRAW_VALUES // 2)
+    kept = draws.ge_(dropped - _DRAW_VALUES // 2).to(x.dtype)
     return x * kept.mul_(_DRAW_VALUES / (_DRAW_VALUES - dropped))

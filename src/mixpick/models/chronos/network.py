@@ -110,7 +110,7 @@ class Layer(nn.Module):
             key, value, bias = memory
             mixed = attend(query, key, value, bias, rate)
             x = x + dropout(self.cross_out(mixed.transpose(1, 2).flatten(2)), rate)
-        hidden = dropout(self.feed_in(self.feed_norm(x)).relu(), rate)
+        hidden = dropout(self.feed_in(self.feed_norm(x)).relu_(), rate)
         return x + dropout(self.feed_out(hidden), rate)
 
 
@@ -138,8 +138,12 @@ class T5(nn.Module):
 
     def memories(self, context: Tensor, rate: float = 0.0) -> list[list[Tensor]]:
         """Encode `context` (rows, tokens) into what each decoder layer attends to."""
+        bias = self.encoder.position_bias(context.shape[1])
+        if is_eager_cpu(context) and len(context) == 1:  # A lone row can shed its missing tokens.
+            kept = (context[0] != MISSING).nonzero()[:, 0]
+            context, bias = context[:, kept], bias.index_select(1, kept).index_select(2, kept)
         hidden = missing_bias(context)
-        bias = self.encoder.position_bias(context.shape[1]) + hidden
+        bias = bias + hidden
         x = self.embed(context, rate)
         for layer in self.encoder.layers:
             x = layer(x, lambda q, k, v: attend(q, k, v, bias, rate), rate)

@@ -86,7 +86,7 @@ def training_process(job_id):
 def test_a_run_survives_cancel_kill_and_time_out_while_another_fails(
     cluster, study, tmp_path_factory
 ):
-    study.configure(models={"moirai": {"training": {"steps": 1500}}})
+    study.configure(models={"moirai": {"training": {"steps": 2500}}})
     study.run("corpora", "--cores", 1)
     scratch = tmp_path_factory.mktemp("scratch")
     reference = study.copy(scratch / "reference")

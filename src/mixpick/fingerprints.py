@@ -10,9 +10,9 @@ from importlib.util import resolve_name
 from pathlib import Path
 from typing import Any
 
+from mixpick.locations import PACKAGE
 from mixpick.plugins import file_in, home_of, parse_source
 
-PACKAGE = Path(__file__).parent
 # These carry work out but shape no result, so editing them must not cost a rerun.
 _PLUMBING = frozenset(
     f"mixpick.{name}" for name in ("errors", "files", "fingerprints", "logs", "plugins", "settings")

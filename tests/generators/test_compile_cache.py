@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from mixpick.fingerprints import PACKAGE
+from mixpick.locations import PACKAGE
 
 SMALL_FAMILY = """
 import numpy as np

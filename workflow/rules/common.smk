@@ -7,8 +7,9 @@ import sys
 from pathlib import Path
 
 from mixpick.errors import MixpickError
-from mixpick.fingerprints import PACKAGE, code_version, file_version
+from mixpick.fingerprints import code_version, file_version
 from mixpick.generators.registry import GENERATORS
+from mixpick.locations import PACKAGE
 from mixpick.models.registry import modules_of
 from mixpick.plugins import module_name
 from mixpick.study import costs

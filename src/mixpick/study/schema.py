@@ -230,10 +230,6 @@ class Study(Settings):
         most = {source: max(each.get(source, 0) for each in counts) for source in sources}
         return {source: count for source, count in most.items() if count}
 
-    @property
-    def sources_in_use(self) -> tuple[str, ...]:
-        return tuple(self.windows_in_use)
-
     def shard_count(self, windows: int | None = None) -> int:
         """The number of shards that hold a source's first `windows`, by default all."""
         return -(-min(windows or self.windows, self.windows) // self.shard_windows)

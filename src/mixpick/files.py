@@ -1,4 +1,4 @@
-"""Writing files so that an interruption never leaves one that looks whole."""
+"""Reading stored files, and writing them so that an interruption leaves none that looks whole."""
 
 import json
 import os
@@ -42,3 +42,11 @@ def read_json(path: PathLike) -> Any:
         return json.loads(Path(path).read_bytes())
     except (OSError, ValueError) as error:
         raise MixpickError(f"cannot read {path}: {error}") from error
+
+
+def require_format(path: PathLike, record: Any, newest: int) -> None:
+    """Refuse a stored record that has no format number, or one from a later release."""
+    if not isinstance(record, dict) or not isinstance(record.get("format"), int):
+        raise MixpickError(f"{path} was not written by mixpick: it has no format version")
+    if record["format"] > newest:
+        raise MixpickError(f"{path} has format {record['format']}: upgrade mixpick")

@@ -19,7 +19,7 @@ from mixpick.analysis.results import (
 from mixpick.analysis.wording import listed
 from mixpick.corpus.manifest import source_counts
 from mixpick.errors import MixpickError
-from mixpick.files import PathLike, read_json, write_text
+from mixpick.files import PathLike, read_json, require_format, write_text
 
 FORMAT_VERSION = 1
 SMALL_SCALE = (
@@ -106,10 +106,7 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 def _record(path: Path, *keys: str) -> dict[str, Any]:
     record = read_json(path)
-    if not isinstance(record, dict) or not isinstance(record.get("format"), int):
-        raise MixpickError(f"{path} was not written by mixpick: it has no format version")
-    if record["format"] > FORMAT_VERSION:
-        raise MixpickError(f"{path} has format {record['format']}: upgrade mixpick")
+    require_format(path, record, FORMAT_VERSION)
     if missing := [key for key in keys if key not in record]:
         raise MixpickError(f"{path} lacks {listed(map(repr, missing))}")
     return record

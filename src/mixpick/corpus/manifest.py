@@ -8,7 +8,7 @@ import numpy as np
 
 from mixpick.corpus.shards import open_shard
 from mixpick.errors import MixpickError
-from mixpick.files import PathLike, read_json, write_json
+from mixpick.files import PathLike, read_json, require_format, write_json
 from mixpick.fingerprints import digest
 
 FORMAT_VERSION = 1
@@ -47,8 +47,7 @@ def _read_manifest(path: PathLike) -> dict:
     manifest = read_json(path)
     if not isinstance(manifest, dict) or not {"format", "parts"} <= manifest.keys():
         raise MixpickError(f"{path} is not a corpus manifest")
-    if manifest["format"] > FORMAT_VERSION:
-        raise MixpickError(f"{path} has manifest format {manifest['format']}: upgrade mixpick")
+    require_format(path, manifest, FORMAT_VERSION)
     return manifest
 
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from mixpick.errors import MixpickError
-from mixpick.files import PathLike, atomic_path
+from mixpick.files import PathLike, atomic_path, require_format
 
 FORMAT_VERSION = 1
 _METADATA_KEY = b"mixpick"
@@ -78,8 +78,7 @@ def open_shard(path: PathLike) -> Shard:
     if _METADATA_KEY not in (reader.schema.metadata or {}):
         raise MixpickError(f"{path} is an Arrow file, but not a shard written by mixpick")
     metadata = json.loads(reader.schema.metadata[_METADATA_KEY])
-    if metadata["format"] > FORMAT_VERSION:
-        raise MixpickError(f"{path} has shard format {metadata['format']}: upgrade mixpick")
+    require_format(path, metadata, FORMAT_VERSION)
     length = reader.schema.field("target").type.list_size
     blocks = [
         np.from_dlpack(batch["target"].values).reshape(-1, length)

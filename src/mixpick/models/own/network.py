@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from mixpick.errors import MixpickError
-from mixpick.files import read_json
+from mixpick.files import read_json, require_format
 from mixpick.models.own.settings import OwnNetwork
 from mixpick.models.weights_file import load_weights, save_checkpoint
 from mixpick.plugins import load
@@ -41,8 +41,8 @@ def save(folder: Path, network: torch.nn.Module, settings: OwnNetwork) -> None:
 
 def restore(folder: Path) -> tuple[Any, OwnNetwork]:
     config = read_json(folder / "config.json")
-    if config.pop("format", FORMAT_VERSION) > FORMAT_VERSION:
-        raise MixpickError(f"{folder} was saved by a newer mixpick: upgrade it")
+    require_format(folder, config, FORMAT_VERSION)
+    del config["format"]
     settings = OwnNetwork.parse(config)
     network = build(settings)
     load_weights(folder, network, _same_names(network))

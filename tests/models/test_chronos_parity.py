@@ -96,8 +96,8 @@ def test_greedy_forecast_past_the_trained_horizon_matches(saved, pipeline, conte
 
 def test_samples_follow_upstreams_distribution(saved, pipeline, contexts):
     settings = {"top_k": 8, "temperature": 0.7}
-    forecaster = load_forecaster(saved["chronos"], {"samples": 3000, **settings})
-    ours = forecaster.sample(contexts[1:2], 3, seed=0)[0]
+    forecaster = load_forecaster(saved["chronos"], {"samples": 1000, **settings})
+    ours = np.concatenate(forecaster.sample(contexts[1:2] * 3, 3, seed=0))
     torch.manual_seed(0)
     theirs = pipeline.predict(torch.tensor(contexts[1]), 3, num_samples=3000, **settings)[0].numpy()
     assert len(np.unique(ours[:, 0])) == 8

@@ -110,8 +110,9 @@ def test_automatic_patch_size_scores_match(saved, module, contexts):
 @pytest.mark.parametrize("size", [16, "auto"])
 @torch.no_grad()
 def test_samples_follow_upstreams_distribution(saved, module, contexts, size):
-    settings = {"context": 64, "patch_size": size, "samples": 2000}
-    ours = load_forecaster(saved["moirai"], settings).sample(contexts[:2], 4, seed=0)
+    settings = {"context": 64, "patch_size": size, "samples": 1000}
+    forecaster = load_forecaster(saved["moirai"], settings)
+    ours = np.hstack([forecaster.sample(contexts[:2], 4, seed) for seed in (0, 1)])
     theirs = upstream_forecast(module, 4, 64, size, samples=2000)
     torch.manual_seed(0)
     theirs = theirs(*upstream_inputs(contexts[:2], theirs.past_length)).numpy()

@@ -1,4 +1,6 @@
+import copy
 import json
+import threading
 
 import numpy as np
 import pytest
@@ -8,9 +10,11 @@ from hypothesis import strategies as st
 
 from mixpick.corpus.manifest import Corpus
 from mixpick.errors import MixpickError
+from mixpick.models.batching import map_tensors
 from mixpick.models.registry import MODELS, load_forecaster, new_trainee
 from mixpick.models.settings import TrainingSettings
-from mixpick.training.batches import batches, rows_of_step
+from mixpick.settings import merge
+from mixpick.training.batches import batches, made_ahead, rows_of_step
 from mixpick.training.loop import Stepper, train
 from mixpick.training.optimiser import Optimiser, learning_rate
 
@@ -61,6 +65,49 @@ def test_each_pass_visits_every_window_once(windows, batch):
     assert (np.sort(rows.reshape(-1, windows)) == np.arange(windows)).all()
 
 
+@pytest.mark.parametrize("model", MODELS)
+def test_a_second_pass_cuts_new_examples(model, tiny, make_corpus):
+    """With one window, each step is a pass over the very same data."""
+    corpus = Corpus(make_corpus(np.random.default_rng(0).normal(size=(1, 1024))))
+    feed = batches(new_trainee(model, tiny(model), 42), corpus, 42, 4, range(2), CPU)
+    examples = []
+    for (part,) in feed:
+        if model == "chronos":
+            examples += part.labels.tolist()
+        else:
+            (context,) = part.context
+            examples += [context.values[context.crop == n].flatten().tolist() for n in range(4)]
+    assert len(set(map(tuple, examples))) == len(examples) == 8
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_the_batches_cut_ahead_for_a_gpu_are_those_of_a_cpu(model, tiny, waves, monkeypatch):
+    trainee, pinned, threads = new_trainee(model, tiny(model), 42), [], set()
+
+    def pin(tensor):
+        threads.add(threading.current_thread())
+        pinned.append(tensor)
+        return tensor
+
+    monkeypatch.setattr(torch.Tensor, "pin_memory", pin)
+    steps, expected, moved = range(1, 8), [], []  # Into the third pass.
+    map_tensors(
+        expected.append, tuple(map(tuple, batches(trainee, Corpus(waves), 42, 16, steps, CPU)))
+    )
+    map_tensors(
+        moved.append, tuple(batches(trainee, Corpus(waves), 42, 16, steps, torch.device("meta")))
+    )
+    torch.testing.assert_close(pinned, expected, rtol=0, atol=0)
+    assert [(x.shape, x.is_meta) for x in moved] == [(x.shape, True) for x in expected]
+    assert threading.main_thread() not in threads
+
+
+@pytest.mark.parametrize("count", [0, 1, 4, 5, 20])
+def test_making_ahead_gives_each_step_once_and_in_order(count):
+    steps = range(3, 3 + count)
+    assert list(made_ahead(lambda step: [step], steps)) == [[step] for step in steps]
+
+
 @pytest.mark.parametrize("decay", ["linear", "cosine"])
 def test_updates_equal_torchs_adamw_on_transformers_schedule(decay):
     schedules = pytest.importorskip("transformers.optimization")
@@ -94,30 +141,134 @@ def spoil_steps(monkeypatch, steps):
     monkeypatch.setattr(Stepper, "__call__", spoiled)
 
 
-def test_one_bad_step_is_skipped_and_reported(tiny, waves, tmp_path, monkeypatch, caplog):
+class Normed(torch.nn.Module):
+    """A model of one's own whose forward pass changes its state."""
+
+    def __init__(self, context):
+        super().__init__()
+        self.norm = torch.nn.BatchNorm1d(96)
+
+    def batch(self, windows, rng):
+        return (windows,)
+
+    def loss(self, windows):
+        return self.norm(windows)[0].square().mean()
+
+    forecast = loss
+
+
+def state_of(trainee, stepper):
+    return copy.deepcopy([trainee.network.state_dict(), stepper.optimiser.state])
+
+
+@pytest.mark.parametrize("model", [*MODELS, "own"])
+def test_a_step_that_turns_to_nan_leaves_no_trace(model, tiny, waves, monkeypatch):
+    if model == "own":
+        monkeypatch.setattr("mixpick.models.own.network.load", lambda name: Normed)
+        network = {"implementation": "torch.nn.modules.module:Module", "context": 8}
+        settings = {"network": network, "training": {"steps": 12, "batch": 16}}
+    else:
+        settings = tiny(model)
+    ends = []
+    for spoiled in (False, True):
+        trainee = new_trainee(model, settings, 42)
+        stepper = Stepper(trainee, 42, CPU, compiled=False)
+        for step, parts in enumerate(batches(trainee, Corpus(waves), 42, 16, range(5), CPU)):
+            if spoiled and step == 3:
+                # Moirai's mixture weights, like Chronos's logits, come straight from this norm.
+                owner = trainee.network.decoder if model == "chronos" else trainee.network
+                with owner.norm.register_forward_pre_hook(lambda _, x: x[0] * np.nan):
+                    assert np.isnan(stepper(step, parts))
+            assert np.isfinite(stepper(step, parts))
+        ends.append(state_of(trainee, stepper))
+    torch.testing.assert_close(*ends, rtol=0, atol=0)
+
+
+def test_a_negative_loss_is_a_good_step(tiny, make_corpus, tmp_path):
+    narrow = 1e-2 * np.random.default_rng(0).normal(size=(50, 96))
+    train("moirai", tiny("moirai"), make_corpus(narrow), 42, tmp_path, device="cpu")
+    record = json.loads((tmp_path / "training.json").read_text())
+    assert (record["skipped_steps"], len(record["loss"]["value"])) == (0, 12)
+    assert max(record["loss"]["value"]) < 0
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_one_bad_step_is_skipped_and_reported(model, tiny, waves, tmp_path, monkeypatch, caplog):
     spoil_steps(monkeypatch, {4})
-    train("moirai", tiny("moirai"), waves, 42, tmp_path, device="cpu")
+    train(model, tiny(model), waves, 42, tmp_path, device="cpu")
     assert "no update at step 5" in caplog.text
     assert json.loads((tmp_path / "training.json").read_text())["skipped_steps"] == 1
     assert np.isfinite(load_forecaster(tmp_path / "model").sample([np.ones(9)], 4, 0)).all()
 
 
-def test_a_loss_that_stays_bad_stops_the_run(tiny, waves, tmp_path, monkeypatch):
+@pytest.mark.parametrize("model", MODELS)
+def test_a_loss_that_stays_bad_stops_the_run(model, tiny, waves, tmp_path, monkeypatch):
     spoil_steps(monkeypatch, range(6, 99))
-    with pytest.raises(MixpickError, match=r"moirai on waves, seed 42: .* since step 7"):
-        train("moirai", tiny("moirai", steps=30), waves, 42, tmp_path, checkpoint_seconds=0)
+    with pytest.raises(MixpickError, match=rf"{model} on waves, seed 42: .* since step 7"):
+        train(model, tiny(model, steps=30), waves, 42, tmp_path, checkpoint_seconds=0)
     (checkpoint,) = tmp_path.glob("resume-*.pt")
     state = torch.load(checkpoint)
     assert len(state["history"]["losses"]) == 6
     assert all(tensor.isfinite().all() for tensor in state["network"].values())
     assert not (tmp_path / "model").exists()
 
+    monkeypatch.undo()
+    train(model, tiny(model, steps=30), waves, 42, tmp_path)
+    curve = json.loads((tmp_path / "training.json").read_text())["loss"]["value"]
+    assert (len(curve), curve[:6]) == (30, state["history"]["losses"])
 
-def test_a_corpus_of_too_short_windows_is_refused_at_once(tiny, make_corpus, tmp_path):
+
+def in_patches_of_32(tiny, model):
+    if model == "chronos":
+        return tiny(model)
+    return merge(tiny(model, patch_sizes=[32]), {"network": {"patch_sizes": [32]}})
+
+
+@pytest.mark.parametrize(
+    ("model", "points", "needed"), [("moirai", 2, 33), ("moirai", 0, 33), ("chronos", 1, 2)]
+)
+def test_a_corpus_of_too_short_windows_is_refused_at_once(
+    tiny, make_corpus, tmp_path, model, points, needed
+):
     windows = np.full((5, 96), np.nan)
-    windows[:, :6] = 1
-    with pytest.raises(MixpickError, match=r"at least 9 points.* stubs has 6"):
-        train("moirai", tiny("moirai"), make_corpus(windows, "stubs"), 42, tmp_path)
+    windows[:, :points] = 1
+    with pytest.raises(MixpickError, match=rf"at least {needed} points.* stubs has {points}"):
+        train(model, in_patches_of_32(tiny, model), make_corpus(windows, "stubs"), 42, tmp_path)
+
+
+@pytest.mark.parametrize(("model", "points"), [("moirai", 48), ("chronos", 48), ("chronos", 2)])
+def test_short_windows_train_alike_with_and_without_padding(
+    tiny, make_corpus, tmp_path, model, points
+):
+    padded = np.random.default_rng(0).normal(size=(20, 64))
+    padded[:, points:] = np.nan
+    weights = []
+    for name, windows in {"short": padded[:, :48], "padded": padded}.items():
+        train(
+            model,
+            in_patches_of_32(tiny, model),
+            make_corpus(windows, name),
+            42,
+            tmp_path / name,
+            device="cpu",
+        )
+        assert json.loads((tmp_path / name / "training.json").read_text())["skipped_steps"] == 0
+        weights.append((tmp_path / name / "model" / "model.safetensors").read_bytes())
+    assert weights[0] == weights[1]
+
+
+def test_a_step_too_large_to_cut_is_refused(tiny, make_corpus, tmp_path):
+    with pytest.raises(MixpickError, match="at most 131,072 windows of 1,024 points"):
+        train("moirai", tiny("moirai", batch=10**6), make_corpus(np.ones((2, 1024))), 42, tmp_path)
+
+
+def test_a_gpu_that_runs_out_of_memory_is_a_clear_error(tiny, waves, tmp_path, monkeypatch):
+    def loss(trainee, part):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr("mixpick.models.moirai.training.MoiraiTrainee.loss", loss)
+    with pytest.raises(MixpickError, match="out of memory at step 1"):
+        train("moirai", tiny("moirai"), waves, 42, tmp_path, device="cpu")
 
 
 @pytest.mark.slow

@@ -9,10 +9,13 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 
 from mixpick.errors import MixpickError
+from mixpick.models.batching import map_tensors
 from mixpick.models.registry import MODELS
 from mixpick.training.loop import Stepper, train
+from mixpick.training.optimiser import adamw
 
 KILLED_WHILE_SAVING = """
 import json, os, pathlib, signal, sys
@@ -58,21 +61,34 @@ def steps_taken(monkeypatch):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_a_run_warned_twice_resumes_exactly(model, tiny, waves, tmp_path, steps_taken):
+def test_a_run_warned_twice_resumes_exactly(model, tiny, waves, tmp_path, steps_taken, monkeypatch):
+    tensors, rates, take_step = [], [], Stepper.__call__
+
+    def record_batch(stepper, step, parts):
+        map_tensors(tensors.append, tuple(parts))
+        return take_step(stepper, step, parts)
+
+    def record_rate(*arguments, **options):
+        rates.append(options["lr"])
+        adamw(*arguments, **options)
+
+    monkeypatch.setattr(Stepper, "__call__", record_batch)
+    monkeypatch.setattr("mixpick.training.optimiser.adamw", record_rate)
     steps_taken.warn_at = (4, 8)  # In the second pass over the corpus, and in the third.
     for stop in (5, 9):
         with pytest.raises(MixpickError, match=f"after step {stop}"):
             train(model, tiny(model), waves, 42, tmp_path / "broken", device="cpu")
     train(model, tiny(model), waves, 42, tmp_path / "broken", device="cpu")
     assert steps_taken == list(range(12))
-    steps_taken.warn_at = ()
+    steps_taken.warn_at, broken = (), (tensors, rates)
+    tensors, rates = [], []
     train(model, tiny(model), waves, 42, tmp_path / "whole", device="cpu")
+    assert tensors and max(rates) == 0.01
+    torch.testing.assert_close(broken, (tensors, rates), rtol=0, atol=0)
     assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
 
 
 def test_a_run_killed_in_the_middle_of_a_save_resumes_exactly(tiny, waves, tmp_path, steps_taken):
-    import torch
-
     run = ["chronos", tiny("chronos"), str(waves), 42]
     arguments = json.dumps([torch.get_num_threads(), *run, str(tmp_path / "broken")])
     killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_SAVING, arguments], check=False)

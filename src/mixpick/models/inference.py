@@ -5,6 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import torch
 
+from mixpick.errors import MixpickError
+
+MOST_ROWS = 65_535  # The largest batch that every CUDA attention kernel can launch.
+
 
 def in_batches(
     work: Callable[[np.ndarray], np.ndarray], order: np.ndarray, size: int
@@ -14,14 +18,17 @@ def in_batches(
     The batch is halved whenever the device runs out of memory.
     """
     results: list[np.ndarray] = []
-    done = 0
+    done, size = 0, min(max(1, size), MOST_ROWS)
     while done < len(order):
         try:
-            results.append(work(order[done : done + max(1, size)]))
+            results.append(work(order[done : done + size]))
             done += len(results[-1])
-        except torch.OutOfMemoryError:
-            if size <= 1:
-                raise
+        except torch.OutOfMemoryError as error:
+            if size == 1:
+                raise MixpickError(
+                    "the GPU has too little free memory to forecast even one series: "
+                    "lower forecast.samples, or use a GPU with more"
+                ) from error
             size //= 2
     return np.concatenate(results)[np.argsort(order)]
 

@@ -5,15 +5,34 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
+from mixpick.errors import MixpickError
 from mixpick.settings import Settings
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Size = Annotated[int, Field(ge=1, le=65_536)]
 Batch = Annotated[int, Field(ge=1, le=1_000_000)]
+Context = Annotated[int, Field(ge=1, le=16_384)]
+MOST_PARAMETERS = 2_000_000_000  # With their gradients and moments, these take 32 GB.
+MOST_POINTS_IN_A_STEP = 2**27  # A step's windows are read and cut all at once.
+
+
+class NetworkSettings(Settings):
+    @abstractmethod
+    def parameters(self) -> int:
+        """Roughly the number of weights."""
+
+    @model_validator(mode="after")
+    def _fits_one_device(self) -> Self:
+        if self.parameters() > MOST_PARAMETERS:
+            raise ValueError(
+                f"these sizes give about {self.parameters():,} weights, "
+                f"and the limit is {MOST_PARAMETERS:,}"
+            )
+        return self
 
 
 class TrainingSettings(Settings):
-    steps: int = Field(ge=1, le=100_000_000)
+    steps: int = Field(ge=1, le=10_000_000)
     """Optimiser steps."""
     batch: Batch
     """Examples in each step, one from each window. It never depends on the device's memory."""
@@ -40,9 +59,17 @@ class TrainingSettings(Settings):
             )
         return self
 
+    def require_step_fits(self, length: int) -> None:
+        """Refuse a batch that is too large for windows of `length`."""
+        if self.batch * length > MOST_POINTS_IN_A_STEP:
+            raise MixpickError(
+                f"training.batch is {self.batch:,}, but a step holds at most "
+                f"{MOST_POINTS_IN_A_STEP // length:,} windows of {length:,} points"
+            )
+
 
 class ForecastSettings(Settings):
-    samples: int = Field(20, ge=1, le=10_000)
+    samples: int = Field(20, ge=1, le=1_000)
     """Sampled paths in each forecast."""
 
 

@@ -1,7 +1,7 @@
 """What each step sees. It depends on the seed and the step number alone."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from typing import Any
@@ -16,6 +16,8 @@ from mixpick.models.protocol import Trainee
 
 _ORDER, _EXAMPLES, _DROPOUT = range(3)
 _STEPS_AHEAD = 4
+
+Parts = Sequence[Any]
 
 
 def _stream(seed: int, purpose: int, index: int) -> np.random.Generator:
@@ -47,13 +49,23 @@ def seed_dropout(seed: int, step: int, device: torch.device) -> None:
         torch.default_generator.manual_seed(value)
 
 
+def made_ahead(make: Callable[[int], Parts], steps: range) -> Iterator[Parts]:
+    """`map(make, steps)`, with the next few steps made on a thread meanwhile."""
+    with ThreadPoolExecutor(1) as pool:
+        ahead = deque(pool.submit(make, step) for step in steps[:_STEPS_AHEAD])
+        for step in steps:
+            if step + _STEPS_AHEAD in steps:
+                ahead.append(pool.submit(make, step + _STEPS_AHEAD))
+            yield ahead.popleft().result()
+
+
 def batches(
     trainee: Trainee, corpus: Corpus, seed: int, batch: int, steps: range, device: torch.device
-) -> Iterator[Sequence[Any]]:
+) -> Iterator[Parts]:
     """The parts of each step, on the device. For a GPU they are cut ahead, on a thread."""
     memory = working_memory(device)
 
-    def cut(step: int) -> Sequence[Any]:
+    def cut(step: int) -> Parts:
         windows = corpus.read(rows_of_step(seed, step, batch, len(corpus)))
         return trainee.cut(windows, _stream(seed, _EXAMPLES, step), memory)
 
@@ -61,13 +73,8 @@ def batches(
         yield from map(cut, steps)
         return
 
-    def cut_and_pin(step: int) -> Sequence[Any]:
+    def cut_and_pin(step: int) -> Parts:
         return map_tensors(torch.Tensor.pin_memory, tuple(cut(step)))
 
-    with ThreadPoolExecutor(1) as pool:
-        ahead = deque(pool.submit(cut_and_pin, step) for step in steps[:_STEPS_AHEAD])
-        for step in steps:
-            if step + _STEPS_AHEAD in steps:
-                ahead.append(pool.submit(cut_and_pin, step + _STEPS_AHEAD))
-            parts = ahead.popleft().result()
-            yield map_tensors(lambda tensor: tensor.to(device, non_blocking=True), parts)
+    for parts in made_ahead(cut_and_pin, steps):
+        yield map_tensors(lambda tensor: tensor.to(device, non_blocking=True), parts)

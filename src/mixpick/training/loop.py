@@ -2,7 +2,7 @@
 
 import platform
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -20,7 +20,7 @@ from mixpick.models.batching import valid_lengths
 from mixpick.models.devices import autocast, hardware, pick_device, seeded, uses_bfloat16
 from mixpick.models.protocol import Trainee
 from mixpick.models.registry import modules_of, new_trainee
-from mixpick.training.batches import batches, seed_dropout
+from mixpick.training.batches import Parts, batches, seed_dropout
 from mixpick.training.optimiser import Optimiser
 from mixpick.training.resume import ResumeFile, stop_requests
 
@@ -53,17 +53,34 @@ class Stepper:
         self.seed, self.device = seed, device
         self.optimiser = Optimiser(trainee.network.to(device), trainee.training, trainee.decays)
         self.loss = torch.compile(trainee.loss) if compiled else trainee.loss
+        self._network = network = trainee.network
+        # What a forward pass may change without the optimiser, such as a batch norm's statistics.
+        self._statistics = dict(network.named_buffers()).keys() & network.state_dict().keys()
 
-    def __call__(self, step: int, parts: Sequence[Any]) -> float:
-        """The step's loss, or NaN if no update could be made."""
+    def __call__(self, step: int, parts: Parts) -> float:
+        """The step's loss, or NaN if no update could be made, which leaves the model as it was."""
         seed_dropout(self.seed, step, self.device)
+        before = {name: self._network.get_buffer(name).clone() for name in self._statistics}
+        try:
+            total = self._add_gradients(parts)
+        except torch.OutOfMemoryError as error:
+            raise MixpickError(
+                f"the GPU ran out of memory at step {step + 1}: "
+                "lower training.batch or the network's size, or use a GPU with more"
+            ) from error
+        if parts and self.optimiser.step(step, total):
+            return total.item()
+        self._network.load_state_dict(before, strict=False)
+        return float("nan")
+
+    def _add_gradients(self, parts: Parts) -> torch.Tensor:
         total = torch.zeros((), device=self.device)
         for part in parts:
             with autocast(self.device):
                 loss = self.loss(part)
             loss.backward()
             total += loss.detach()
-        return total.item() if parts and self.optimiser.step(step, total) else float("nan")
+        return total
 
 
 def train(
@@ -74,26 +91,26 @@ def train(
     out: PathLike,
     *,
     device: str = "auto",
-    compiled: bool | None = None,
     checkpoint_seconds: float = 600,
 ) -> None:
     """Train from random weights, and write `model/` and `training.json` into the folder `out`.
 
-    `settings` has the model's `network` and `training` groups, and `corpus` is a manifest. The
-    step is compiled on a GPU unless `compiled` says otherwise. After an interruption, the same call
-    goes on from the last checkpoint and, on a CPU, ends with the very same weights.
+    `settings` has the model's `network` and `training` groups, and `corpus` is a manifest. After
+    an interruption, the same call goes on from the last checkpoint and, on a CPU, ends with the
+    very same weights.
     """
     where, windows, folder = pick_device(device), Corpus(corpus), Path(out)
     trainee = new_trainee(model, settings, seed)
-    _require_usable_windows(trainee, windows, model)
     budget = trainee.training
+    budget.require_step_fits(windows.length)
+    _require_usable_windows(trainee, windows, model)
     resolved = {"network": trainee.network_settings.plain(), "training": budget.plain()}
     code = code_version(__name__, *modules_of(model, resolved["network"], "training"))
     resume = ResumeFile(folder, digest(model, resolved, windows.fingerprint, seed, code))
     name = f"{model} on {windows.name}, seed {seed}"
     logger.info("training %s with %s", name, hardware(where))
 
-    stepper = Stepper(trainee, seed, where, where.type == "cuda" if compiled is None else compiled)
+    stepper = Stepper(trainee, seed, where, compiled=where.type == "cuda")
     with seeded(seed, where):
         history = _run(name, trainee, windows, stepper, resume, checkpoint_seconds)
 

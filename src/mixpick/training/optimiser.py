@@ -32,7 +32,7 @@ class Optimiser:
             name: {
                 "mean": torch.zeros_like(parameter),
                 "square": torch.zeros_like(parameter),
-                "updates": parameter.new_zeros(()),
+                "updates": parameter.new_zeros((), dtype=torch.float32),  # As CUDA reads it.
             }
             for name, parameter in self.parameters.items()
         }

@@ -14,9 +14,7 @@ from mixpick.models.chronos.network import T5, attend
 from mixpick.models.chronos.settings import ChronosForecast
 from mixpick.models.chronos.tokens import END, MISSING, decode, encode, scales, spans
 from mixpick.models.devices import autocast, pick_device, working_memory
-from mixpick.models.inference import in_batches, newest_points
-
-_MOST_PATHS = 65_535  # The largest batch that every CUDA attention kernel can launch.
+from mixpick.models.inference import MOST_ROWS, in_batches, newest_points
 
 
 class Decoding:
@@ -94,16 +92,18 @@ class ChronosForecaster:
         lengths = spans(context)
 
         def continue_rows(rows: np.ndarray) -> np.ndarray:
-            return self._draw(context[rows, -lengths[rows].max() :], uniforms[rows])
+            tokens = self._draw(context[rows, -lengths[rows].max() :], uniforms[rows])
+            return np.where(
+                tokens == END, np.float32("nan"), decode(tokens, scale[rows, None], net)
+            )
 
         longest = int(lengths.max())
         per_token = 2 * net.depth * net.heads * net.head_width  # Keys and values.
         encoding = longest * (net.heads * longest + 2 * net.feed_forward)
         decoding = paths * (steps * per_token + net.vocabulary + 2 * net.feed_forward)
         floats = longest * per_token + max(encoding, decoding)
-        size = min(working_memory(self.device) // (4 * floats), _MOST_PATHS // paths)
-        tokens = in_batches(continue_rows, np.argsort(lengths, kind="stable"), size)
-        return np.where(tokens == END, np.float32("nan"), decode(tokens, scale[:, None], net))
+        size = min(working_memory(self.device) // (4 * floats), MOST_ROWS // paths)
+        return in_batches(continue_rows, np.argsort(lengths, kind="stable"), size)
 
     @torch.no_grad()
     def _draw(self, context: np.ndarray, uniforms: np.ndarray) -> np.ndarray:

@@ -1,19 +1,26 @@
 """Chronos's settings. The defaults are Chronos-T5-Mini as the paper trains it."""
 
-from pydantic import Field, PositiveFloat
+from math import isqrt
+from typing import Self
+
+from pydantic import Field, PositiveFloat, model_validator
 
 from mixpick.models.settings import (
     Batch,
+    Context,
     ForecastSettings,
     ModelSettings,
+    NetworkSettings,
     Share,
     Size,
     TrainingSettings,
 )
-from mixpick.settings import Settings
+
+# Training keeps three float32 copies of these, and cannot split an example.
+_MOST_ATTENTION_WEIGHTS = 2**30
 
 
-class ChronosNetwork(Settings):
+class ChronosNetwork(NetworkSettings):
     width: Size = 384
     """Size of a token's state."""
     depth: int = Field(4, ge=1, le=256)
@@ -26,18 +33,32 @@ class ChronosNetwork(Settings):
     """Hidden size of the feed-forward blocks."""
     vocabulary: int = Field(4096, ge=8, le=65_536)
     """Tokens: three special ones, and bins for the rest."""
-    value_limit: PositiveFloat = 15.0
+    value_limit: float = Field(15.0, ge=1, le=1e6)
     """The bins span this many times the context's mean absolute value, on both sides of zero."""
-    context: Size = 512
+    context: Context = 512
     """Points that the model reads."""
     horizon: Size = 64
     """Points that it learns to forecast. Longer forecasts go in blocks of this size."""
+
+    def parameters(self) -> int:
+        layers = self.depth * (12 * self.heads * self.head_width + 4 * self.feed_forward)
+        return self.width * (layers + self.vocabulary)
+
+    @model_validator(mode="after")
+    def _one_example_fits(self) -> Self:
+        longest = isqrt(_MOST_ATTENTION_WEIGHTS // (self.depth * self.heads))
+        if self.context + self.horizon > longest:
+            raise ValueError(
+                f"context plus horizon is {self.context + self.horizon:,}, but attention at depth "
+                f"{self.depth} with {self.heads} heads allows at most {longest:,}"
+            )
+        return self
 
 
 class ChronosTraining(TrainingSettings):
     batch: Batch = 384
     """Examples in each step: the release's 96, accumulated four times."""
-    dropout: Share = 0.1
+    dropout: float = Field(0.1, ge=0, le=0.9)
     """Dropout on states and attention weights."""
     initial_scale: PositiveFloat = 0.05
     """T5's `initializer_factor`."""
@@ -50,7 +71,7 @@ class ChronosTraining(TrainingSettings):
 class ChronosForecast(ForecastSettings):
     top_k: Size = 50
     """Each token is drawn among this many of the likeliest."""
-    temperature: PositiveFloat = 1.0
+    temperature: float = Field(1.0, ge=1e-3, le=1e3)
     """Divides the logits before sampling."""
 
 
@@ -66,9 +87,7 @@ class ChronosSettings(ModelSettings):
         }
 
     def parameters(self) -> int:
-        net = self.network
-        layers = net.depth * (12 * net.heads * net.head_width + 4 * net.feed_forward)
-        return net.width * (layers + net.vocabulary)
+        return self.network.parameters()
 
     def _flops(self, encoded: float, decoded: float) -> float:
         """Each token meets about half of the weights, and attends to the whole context."""

@@ -30,10 +30,12 @@ class MoiraiForecaster:
             raise MixpickError(
                 f"patch_size is {self.settings.patch_size}, but {folder} has only {list(sizes)}"
             )
-        # The automatic choice reads one horizon more, and any horizon may be asked for.
-        self.context = 2**31 if self.settings.patch_size == "auto" else self.settings.context
+        self.context = self.settings.context
+        if self.settings.patch_size == "auto":  # The choice reads one horizon more.
+            self.context = self.settings.most_points(self.network.settings)
 
     def sample(self, contexts: Sequence[np.ndarray], horizon: int, seed: int) -> np.ndarray:
+        self.settings.require_room(self.network.settings, horizon)
         if self.settings.patch_size == "auto":
             sizes = np.take(
                 self.network.settings.patch_sizes, self.misfits(contexts, horizon).argmin(0)

@@ -8,9 +8,15 @@ from mixpick.models.moirai.mixture import COMPONENTS, NORMAL_SCALE, positive
 
 
 def sample(raw: Tensor, paths: int) -> Tensor:
-    """Draws of shape (paths, *points), in float64. Only each draw's own component is sampled."""
+    """Draws of shape (paths, *points), in float64. Only each draw's own component is sampled.
+
+    A point with any raw number that is not finite gets NaN, so that it fails the evaluation.
+    """
     shape = (paths, *raw.shape[1:])
-    raw = raw.flatten(1).double()
+    finite = raw.isfinite().all(0)
+    raw = (
+        raw.where(finite, 0).flatten(1).double()
+    )  # `torch.poisson` asserts that rates are numbers.
     thresholds = raw[:COMPONENTS].softmax(0).cumsum(0)[:-1, None]
     uniforms = torch.rand(paths, raw.shape[1], device=raw.device)
     component = (thresholds <= uniforms).sum(0).flatten()
@@ -32,4 +38,4 @@ def sample(raw: Tensor, paths: int) -> Tensor:
     draws[places] = torch.poisson((gamma(positive(count)) * logit.exp()).clamp(max=1e18))
     places, (mid, scale) = chosen(3, slice(10, 12))
     draws[places] = (mid + positive(scale) * draws[places]).exp()
-    return draws.view(shape)
+    return draws.view(shape).where(finite, torch.nan)

@@ -7,25 +7,35 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, mod
 from mixpick.errors import MixpickError
 from mixpick.models.settings import (
     Batch,
+    Context,
     ForecastSettings,
     ModelSettings,
+    NetworkSettings,
     Share,
     Size,
     TrainingSettings,
 )
-from mixpick.settings import Settings
 
 HEAD_WIDTH = 64  # Fixed by uni2ts, which derives the number of heads from it.
-PatchSizes = Annotated[tuple[Size, ...], Field(min_length=1)]
+_MOST_FORECAST_TOKENS = 4096  # Attention grows with their square.
+PatchSize = Annotated[int, Field(ge=1, le=1024)]
+PatchSizes = Annotated[tuple[PatchSize, ...], Field(min_length=1, max_length=16)]
 
 
-class MoiraiNetwork(Settings):
+class MoiraiNetwork(NetworkSettings):
     width: int = Field(384, ge=HEAD_WIDTH, le=65_536, multiple_of=HEAD_WIDTH)
     """Size of a token's state: 64 for each attention head."""
     depth: int = Field(6, ge=1, le=256)
     """Encoder layers."""
     patch_sizes: PatchSizes = (8, 16, 32, 64, 128)
     """The patch sizes that have input and output maps."""
+
+    def encoder_parameters(self) -> int:
+        return 12 * self.depth * self.width**2
+
+    def parameters(self) -> int:
+        maps = 13 * len(self.patch_sizes) * max(self.patch_sizes) * self.width
+        return self.encoder_parameters() + maps
 
     def require_patch_size(self, key: str, size: int) -> None:
         if size not in self.patch_sizes:
@@ -62,12 +72,28 @@ class MoiraiTraining(TrainingSettings):
 
 
 class MoiraiForecast(ForecastSettings):
-    context: Size = 512
+    context: Context = 512
     """Points that a forecast reads."""
-    patch_size: Size | Literal["auto"] = 32
+    patch_size: PatchSize | Literal["auto"] = 32
     """`auto` takes, for each series, the size that best explains its latest points."""
     beyond_window: bool = False
     """Allow a context longer than the windows that the model was trained on."""
+
+    def patch_sizes(self, network: MoiraiNetwork) -> tuple[int, ...]:
+        """The sizes that a forecast may take."""
+        return network.patch_sizes if self.patch_size == "auto" else (self.patch_size,)
+
+    def most_points(self, network: MoiraiNetwork) -> int:
+        """The limit on context and horizon together."""
+        return _MOST_FORECAST_TOKENS * min(self.patch_sizes(network))
+
+    def require_room(self, network: MoiraiNetwork, horizon: int) -> None:
+        if self.context + horizon > self.most_points(network):
+            raise MixpickError(
+                f"forecast.context ({self.context:,}) and the horizon may have at most "
+                f"{self.most_points(network):,} points together, "
+                f"which is {_MOST_FORECAST_TOKENS:,} patches"
+            )
 
 
 class MoiraiSettings(ModelSettings):
@@ -84,6 +110,7 @@ class MoiraiSettings(ModelSettings):
                 f"forecast.patch_size is {self.forecast.patch_size}, which is never trained: "
                 f"training.patch_sizes is {list(self.training.patch_sizes)}"
             )
+        self.forecast.require_room(self.network, horizon=1)
         return self
 
     def window_needs(self) -> dict[str, int]:
@@ -93,21 +120,16 @@ class MoiraiSettings(ModelSettings):
             "forecast.context": 0 if self.forecast.beyond_window else self.forecast.context,
         }
 
-    def _encoder_weights(self) -> int:
-        return 12 * self.network.depth * self.network.width**2
-
     def parameters(self) -> int:
-        sizes = self.network.patch_sizes
-        return self._encoder_weights() + 13 * len(sizes) * max(sizes) * self.network.width
+        return self.network.parameters()
 
     def forecast_flops(self, horizon: int) -> float:
-        size = self.forecast.patch_size
-        sizes = self.network.patch_sizes if size == "auto" else [size]
+        sizes = self.forecast.patch_sizes(self.network)
         tokens = sum((self.forecast.context + horizon) / each for each in sizes)
-        return 2 * tokens * self._encoder_weights()
+        return 2 * tokens * self.network.encoder_parameters()
 
     def step_flops(self, length: int) -> float:
         sizes = self.training.patch_sizes
         points = self.training.longest_crop or length
         tokens = sum(1 + points / size / 2 for size in sizes) / len(sizes)
-        return 6 * self.training.batch * tokens * self._encoder_weights()
+        return 6 * self.training.batch * tokens * self.network.encoder_parameters()

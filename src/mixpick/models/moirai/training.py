@@ -47,9 +47,9 @@ class MoiraiTrainee:
         return Crops(start, size, tokens - predicted, predicted, np.zeros(count, int))
 
     def cut(self, windows: np.ndarray, rng: np.random.Generator, memory: int) -> list[Rows]:
+        if (lacking := 2 * self.patch_sizes[0] - windows.shape[1]) > 0:
+            windows = np.pad(windows, ((0, 0), (0, lacking)), constant_values=np.nan)
         count, length = windows.shape
-        if length < 2 * self.patch_sizes[0]:
-            return []
         crops = self.choose_crops(windows, rng)
         width = int(self._most_tokens(length, self.patch_sizes[0]))
         net = self.network.settings

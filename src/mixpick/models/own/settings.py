@@ -1,8 +1,14 @@
 """The settings of a user's own model."""
 
-from pydantic import Field, JsonValue, PositiveInt
+from pydantic import Field, JsonValue
 
-from mixpick.models.settings import ForecastSettings, ModelSettings, Size, TrainingSettings
+from mixpick.models.settings import (
+    MOST_PARAMETERS,
+    Context,
+    ForecastSettings,
+    ModelSettings,
+    TrainingSettings,
+)
 from mixpick.settings import Reference, Settings
 
 OwnTraining = TrainingSettings
@@ -11,7 +17,7 @@ OwnTraining = TrainingSettings
 class OwnNetwork(Settings):
     implementation: Reference
     """`module:Class`. It is built as `Class(context, **options)`."""
-    context: Size
+    context: Context
     """Points that a forecast reads."""
     options: dict[str, JsonValue] = Field(default_factory=dict)
     """The class's further arguments."""
@@ -21,7 +27,7 @@ class OwnSettings(ModelSettings):
     network: OwnNetwork
     training: OwnTraining
     forecast: ForecastSettings = Field(default_factory=ForecastSettings)
-    size: PositiveInt = 10_000_000
+    size: int = Field(10_000_000, ge=1, le=MOST_PARAMETERS)
     """Roughly its number of weights. It only sizes cost estimates and requests to SLURM."""
 
     def window_needs(self) -> dict[str, int]:

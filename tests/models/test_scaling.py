@@ -1,0 +1,92 @@
+"""Scaling and unscaling, against NumPy in float64."""
+
+import numpy as np
+import pytest
+import torch
+
+from mixpick.models.chronos import tokens
+from mixpick.models.chronos.settings import ChronosNetwork
+from mixpick.models.registry import MODELS, load_forecaster
+
+MINI = ChronosNetwork()
+CENTRES = np.linspace(-15, 15, 4093)
+NOISE = np.random.default_rng(0).normal(size=100)
+SWING = np.round(100 * NOISE).astype(np.float32)
+SERIES = {
+    "zeros": np.zeros(100, np.float32),
+    "sevens": np.full(100, 7, np.float32),
+    "huge": (1e20 * NOISE).astype(np.float32),
+    "a swing on a high level": SWING + np.float32(1e6),
+}
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@pytest.mark.parametrize("kind", SERIES)
+def test_chronos_returns_the_nearest_bin_centre(kind):
+    values = SERIES[kind][None]
+    exact = values.astype(float)
+    expected_scale = np.abs(exact).mean() or 1
+    scale = tokens.scales(values)
+    assert scale.item() == pytest.approx(expected_scale, rel=1e-12)
+    nearest = CENTRES[np.abs(exact[..., None] / expected_scale - CENTRES).argmin(-1)]
+    decoded = tokens.decode(tokens.encode(values, scale, MINI)[:, :-1], scale, MINI)
+    np.testing.assert_allclose(decoded, nearest * expected_scale, rtol=1e-7, atol=1e-12)
+    assert np.abs(decoded - exact).max() <= 0.0037 * expected_scale
+
+
+def test_each_bin_centre_has_its_own_token_and_outliers_stay_in_the_vocabulary():
+    values, unit = np.array([[*CENTRES, 1e22, -1e22]], np.float32), np.ones((1, 1))
+    encoded = tokens.encode(values, unit, MINI)
+    assert encoded[0].tolist() == [*range(3, 4096), 4095, 3, tokens.END]
+    np.testing.assert_allclose(tokens.decode(encoded, unit, MINI)[0, :4093], CENTRES, atol=1e-6)
+
+
+@pytest.mark.parametrize("kind", SERIES)
+def test_moirai_scales_by_the_mean_and_deviation(saved, kind):
+    exact = SERIES[kind].astype(float)
+    outputs = load_forecaster(saved["moirai"]).outputs([SERIES[kind]], 1, 32)
+    expected = [exact.mean(), np.sqrt(exact.var(ddof=1) + 1e-5)]
+    assert outputs[0, 12:, 0].tolist() == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize("level", [0, 7])
+def test_moirai_forecasts_a_constant_as_itself(saved, level):
+    paths = load_forecaster(saved["moirai"]).sample([np.full(100, level, np.float32)], 8, seed=0)
+    np.testing.assert_allclose(np.median(paths, axis=1), level, atol=0.01)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_huge_values_are_forecast_as_small_ones_in_another_unit(saved, model):
+    forecaster, unit = load_forecaster(saved[model]), np.float32(2**60)
+    small, huge = (forecaster.sample([series], 8, seed=0) for series in (SWING, SWING * unit))
+    np.testing.assert_allclose(huge / unit, small, rtol=1e-4, atol=1e-2)
+
+
+def test_a_small_swing_on_a_high_level_survives_in_moirais_forecast(saved):
+    # Whole patches, because Moirai reads the padding of a patch as zeros.
+    forecaster = load_forecaster(saved["moirai"])
+    low, high = (forecaster.sample([SWING[:96] + level], 8, seed=0) for level in (0, 1e6))
+    # float32 steps by 1/16 there.
+    np.testing.assert_allclose(high - 1e6, low, atol=0.07, rtol=1e-5)
+
+
+def test_a_small_swing_on_a_high_level_survives_in_moirais_bfloat16_loss(small_trainee):
+    trainee = small_trainee("moirai")
+
+    def loss(windows):
+        (part,) = trainee.cut(np.tile(windows, (8, 1)), np.random.default_rng(0), 2**30)
+        with torch.autocast("cpu", torch.bfloat16):
+            return trainee.loss(part).item()
+
+    level = np.float32(1e6)
+    assert loss(SWING + level) == pytest.approx(loss(SWING), rel=1e-6)
+    assert loss(SWING[::-1] + level) != pytest.approx(loss(SWING), rel=1e-3)
+
+
+def test_chronos_unscales_in_full_precision_under_bfloat16(saved, monkeypatch):
+    monkeypatch.setattr("mixpick.models.devices.uses_bfloat16", lambda device: True)
+    monkeypatch.setattr("mixpick.models.layers._EAGER_DEVICE", None)
+    series = SERIES["a swing on a high level"]
+    paths = load_forecaster(saved["chronos"]).sample([series], 8, seed=0)
+    centres = np.linspace(-15, 15, 253) * series.mean(dtype=float)
+    assert np.abs(paths[..., None] - centres).min(-1).max() <= 0.5  # bf16 steps by 4,096 there.

@@ -12,7 +12,7 @@ from matplotlib.text import Text
 from playwright.sync_api import sync_playwright
 
 from mixpick.analysis.figures import ranking, runs, scores, windows
-from mixpick.analysis.figures.build import STYLE
+from mixpick.analysis.figures.folder import STYLE
 from mixpick.analysis.study_folder import read_study
 from mixpick.files import read_json
 

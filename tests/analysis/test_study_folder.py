@@ -51,6 +51,14 @@ def test_halving_one_task_and_doubling_another_scores_one(make_study):
     assert results.score("moirai", "walk") == pytest.approx(1)
 
 
+def test_seasonal_naives_own_results_score_exactly_one(make_study):
+    study = make_study({"walk": (0.5, 1)})
+    reordered = pd.read_csv(study / "baseline/all_results.csv", dtype=str)[::-1]
+    reordered.to_csv(study / "runs/moirai/walk/seed42/all_results.csv", index=False)
+    results = read_study(study)
+    assert [results.score("moirai", "walk", metric) for metric in ("CRPS", "MASE")] == [1, 1]
+
+
 def test_runs_that_the_study_does_not_list_are_ignored(study):
     shutil.copytree(study / RUN, study / "runs/moirai/half/seed99")
     assert [run.seed for run in read_study(study).runs_of("moirai", "half")] == [42, 43, 44]
@@ -162,6 +170,12 @@ def test_one_seed_gets_no_verdict_however_far_ahead(make_study):
     assert found.best == "half"
     assert "among corpora with several seeds" in found.standing
     assert "walk (0.100) scored lower" in found.findings["No verdict"]
+
+
+@pytest.mark.parametrize(("seeds", "scope"), [(3, ""), (1, " where there is a verdict")])
+def test_a_clear_margin_is_claimed_only_over_corpora_with_a_verdict(make_study, seeds, scope):
+    results = read_study(make_study({"half": (0.5, 3), "real": (1, 3), "walk": (0.6, seeds)}))
+    assert answer(results, "moirai").standing == f"Lowest CRPS, by a clear margin{scope}"
 
 
 def test_a_lead_that_fails_the_correction_is_not_settled(make_study):

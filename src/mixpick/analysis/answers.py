@@ -57,8 +57,10 @@ def answer(results: Results, model: str) -> Answer:
         standing = "The only corpus of this study"
     elif tied or unsettled:
         standing += ", but tied" if tied else ", but not settled"
+    elif having[Verdict.WORSE]:
+        standing += ", by a clear margin" + (" where there is a verdict" if undecided else "")
     else:
-        standing += ", by a clear margin" if having[Verdict.WORSE] else ", without a verdict"
+        standing += ", without a verdict"
     return Answer(model, best, standing, findings)
 
 

@@ -1,7 +1,7 @@
 """How well coverage of the benchmark, which needs no training, foretells the trained scores."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import cache
 
 import numpy as np
@@ -12,6 +12,7 @@ from mixpick.analysis.coverage import LONGEST_WINDOW, REFERENCE_WINDOWS, distanc
 from mixpick.analysis.intervals import LEVEL
 from mixpick.analysis.results import Unavailable
 from mixpick.analysis.samples import SEED, Sources
+from mixpick.analysis.wording import with_minus
 from mixpick.benchmark.evaluation import Benchmark
 
 FEWEST_GENERATORS = 5
@@ -85,9 +86,5 @@ def finding(model: str, correlation: Correlation | None) -> str:
         claim = "coverage misleads, since more of it goes with a higher error"
     else:
         claim = "coverage is not shown to predict the score"
-    value, low, high = map(signed, (correlation.value, correlation.low, correlation.high))
+    value, low, high = (with_minus(f"{number:+.2f}") for number in astuple(correlation))
     return f"For {model}, {claim}: ρ = {value}, with a 95% interval of [{low}, {high}]."
-
-
-def signed(value: float) -> str:
-    return f"{value:+.2f}".replace("-", "−")

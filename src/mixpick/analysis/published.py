@@ -10,7 +10,8 @@ from mixpick.analysis.release import (
     released_runs,
     require_release,
 )
-from mixpick.analysis.results import REAL, Baseline, Composition, Results, ScoredRun, require_files
+from mixpick.analysis.results import REAL, Composition, Results, ScoredRun
+from mixpick.analysis.score_files import Baseline, require_files
 from mixpick.files import PathLike
 
 BLEND_NOTE = (

@@ -6,9 +6,9 @@ from importlib.metadata import version
 from pathlib import Path
 
 from mixpick.analysis.answers import answer
+from mixpick.analysis.cautions import SMALL_SCALE
 from mixpick.analysis.page import write_page
 from mixpick.analysis.results import Results
-from mixpick.analysis.study_folder import SMALL_SCALE
 from mixpick.analysis.tables.build import Tables
 from mixpick.analysis.tables.ranking import method_note
 from mixpick.analysis.wording import listed, plural

@@ -1,18 +1,15 @@
 """What the analysis works on: the normalised scores of runs, and what each run was given."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from mixpick.analysis.wording import listed, plural
-from mixpick.benchmark.leaderboard import CRPS, MASE, read_results
-from mixpick.errors import MixpickError
+from mixpick.benchmark.leaderboard import CRPS, MASE
 
 METRICS = {"CRPS": CRPS, "MASE": MASE}
 REAL = "real"
@@ -175,59 +172,9 @@ class Results:
         """The paper's headline score: the geometric mean over tasks, averaged over seeds."""
         return float(self.seed_scores(model, corpus, metric, tasks).mean())
 
-    def ranked(self, model: str) -> list[str]:
-        """The corpora by ascending CRPS."""
-        return sorted(self.trained(model), key=lambda corpus: self.score(model, corpus))
+    def ranked(self, model: str, metric: str = "CRPS") -> list[str]:
+        """The corpora, from the lowest score."""
+        return sorted(self.trained(model), key=lambda corpus: self.score(model, corpus, metric))
 
     def tasks_in(self, domain: str, term: str) -> np.ndarray:
         return ((self.tasks["domain"] == domain) & (self.tasks["term"] == term)).to_numpy()
-
-
-class Baseline:
-    """Seasonal naive's results, which fix the set of tasks and the unit of every score."""
-
-    def __init__(self, path: Path) -> None:
-        rows = read_results(path)
-        self._path = path
-        self._metrics = _positive_metrics(rows, path)
-        parts = [task.split("/") for task in rows.index]
-        self.tasks = pd.DataFrame(
-            {
-                "dataset": [part[0] for part in parts],
-                "term": [part[-1] for part in parts],
-                "domain": rows["domain"],
-            }
-        ).sort_index()
-
-    def normalise(self, path: Path) -> pd.DataFrame:
-        """The scores in a run's results file. A run on other tasks is refused."""
-        metrics = _positive_metrics(read_results(path), path)
-        for verb, tasks in (
-            ("lacks", self._metrics.index.difference(metrics.index)),
-            ("has the extra", metrics.index.difference(self._metrics.index)),
-        ):
-            if len(tasks):
-                raise MixpickError(
-                    f"{path} {verb} {plural(len(tasks), 'task')} ({listed(tasks, 5)}) compared "
-                    f"with {self._path}; scores over different tasks cannot be compared"
-                )
-        return metrics / self._metrics.loc[metrics.index]
-
-
-def _positive_metrics(rows: pd.DataFrame, path: Path) -> pd.DataFrame:
-    metrics = pd.DataFrame({name: rows[column] for name, column in METRICS.items()}, dtype=float)
-    values = metrics.to_numpy()
-    for row, column in np.argwhere(~(np.isfinite(values) & (values > 0))):
-        raise MixpickError(
-            f"{path}: the {metrics.columns[column]} of the task {metrics.index[row]} is "
-            f"{values[row, column]}, but a geometric mean needs positive, finite scores"
-        )
-    return metrics
-
-
-def require_files(runs: Mapping[str, Iterable[Path]]) -> None:
-    """Name every run that lacks one of its files, before any is read."""
-    lacking = {run: [path for path in paths if not path.is_file()] for run, paths in runs.items()}
-    missing = [f"{run} (no {paths[0]})" for run, paths in lacking.items() if paths]
-    if missing:
-        raise MixpickError(f"{plural(len(missing), 'run')} missing: {listed(missing, 10)}")

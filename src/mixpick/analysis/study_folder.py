@@ -1,31 +1,32 @@
-"""Reading a study's results folder, and checking that its comparisons are fair."""
+"""Reading a study's results folder."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from mixpick.analysis.cautions import (
+    SMALL_SCALE,
+    unequal_budgets,
+    uneven_training,
+    unexpected_shares,
+)
 from mixpick.analysis.results import (
     METRICS,
     REAL,
-    Baseline,
     Composition,
     Learned,
     Results,
     ScoredRun,
-    require_files,
 )
+from mixpick.analysis.score_files import Baseline, require_files
 from mixpick.analysis.wording import listed
 from mixpick.corpus.manifest import source_counts
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, read_json, require_format, write_text
 
 FORMAT_VERSION = 1
-SMALL_SCALE = (
-    "This is a small-scale study, not the paper's ranking. It shows what helps small, briefly "
-    "trained models on its own tasks, which may not carry over to full size."
-)
 _RUN_FILES = ("all_results.csv", "training.json", "evaluation.json")
 _BUDGET = (
     "parameters",
@@ -62,9 +63,9 @@ def read_study(folder: PathLike) -> Results:
         runs=runs,
         cautions=[
             *([SMALL_SCALE] if study["small_scale"] else []),
-            *_unequal_budgets(runs),
-            *_uneven_training(runs),
-            *_unexpected_shares(corpora, study["corpora"]),
+            *unequal_budgets(runs),
+            *uneven_training(runs),
+            *unexpected_shares(corpora, study["corpora"]),
         ],
         small_scale=study["small_scale"],
         settings=study["settings"],
@@ -154,52 +155,3 @@ def _composition(manifest: Path) -> Composition:
     counts = {source: count for source, count in source_counts(manifest).items() if count}
     total = sum(counts.values())
     return Composition({source: count / total for source, count in counts.items()}, counts)
-
-
-def _unequal_budgets(runs: Sequence[ScoredRun]) -> Iterator[str]:
-    for model in dict.fromkeys(run.model for run in runs):
-        own = [run for run in runs if run.model == model]
-        budgets = [run.budget for run in own]
-        usual = max(budgets, key=budgets.count)
-        odd: dict[str, list[str]] = {}
-        for run in own:
-            differences = [
-                f"{key} {run.budget.get(key)} instead of {usual.get(key)}"
-                for key in {**usual, **run.budget}
-                if run.budget.get(key) != usual.get(key)
-            ]
-            if differences:
-                odd.setdefault(listed(differences), []).append(f"{run.corpus} (seed {run.seed})")
-        for difference, names in odd.items():
-            yield (
-                f"Budgets differ: {model} on {listed(names)} had {difference}. "
-                "Comparisons across budgets are not fair and get no verdict."
-            )
-
-
-def _uneven_training(runs: Sequence[ScoredRun]) -> Iterator[str]:
-    """Differences that may be harmless, and so leave the verdicts standing."""
-    for model in dict.fromkeys(run.model for run in runs):
-        own = [run for run in runs if run.model == model]
-        if len(versions := {run.training["code"] for run in own}) > 1:
-            yield f"The runs of {model} were trained by {len(versions)} versions of the code."
-        skipped = [
-            f"{steps:,} on {run.corpus} (seed {run.seed})"
-            for run in own
-            if (steps := run.training["skipped_steps"])
-        ]
-        if skipped:
-            yield f"{model} skipped steps that were not finite: {listed(skipped, 5)}."
-
-
-def _unexpected_shares(
-    corpora: Mapping[str, Composition], configured: Mapping[str, Mapping[str, float]]
-) -> Iterator[str]:
-    for name, corpus in corpora.items():
-        wanted = configured.get(name, {}).get(REAL, 0.0)
-        # Rounding to whole windows moves each source by less than one.
-        if abs(corpus.real_share - wanted) * sum(corpus.counts.values()) > len(corpus.counts):
-            yield (
-                f"The manifest of {name} holds {corpus.real_share:.1%} real windows, but the study "
-                f"asks for {wanted:.1%}. Tables and figures use the manifest's share."
-            )

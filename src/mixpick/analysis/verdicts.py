@@ -102,7 +102,7 @@ class Contest(Family):
     """
 
     def __init__(self, results: Results, model: str, metric: str = "CRPS") -> None:
-        ranked = sorted(results.trained(model), key=lambda name: results.score(model, name, metric))
+        ranked = results.ranked(model, metric)
         self.repeated = [name for name in ranked if len(results.runs_of(model, name)) > 1]
         # A lucky single seed must not displace the corpora about which something can be said.
         self.best = (self.repeated if len(self.repeated) > 1 else ranked)[0]

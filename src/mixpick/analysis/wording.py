@@ -24,13 +24,18 @@ def listed(items: Iterable[object], most: int = 20) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
+def with_minus(number: str) -> str:
+    """A formatted number with a true minus sign for its hyphen."""
+    return number.replace("-", "−")
+
+
 def percent(change: float) -> str:
     """A relative change, with its sign.
 
     >>> percent(-0.105), percent(0.033)
     ('−10.5%', '+3.3%')
     """
-    return f"{change:+,.1%}".replace("-", "−")
+    return with_minus(f"{change:+,.1%}")
 
 
 def percent_range(low: float, high: float) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mixpick.analysis.coverage import LONGEST_WINDOW
-from mixpick.analysis.figures.build import save_plates
+from mixpick.analysis.figures.folder import save_plates
 from mixpick.analysis.page import write_page
 from mixpick.analysis.tables.formats import no_formula, to_csv
 from mixpick.analysis.wording import plural
@@ -36,10 +36,11 @@ def audit_command(
     """Write the page and the CSV files into `out`, and return a summary to print."""
     if benchmark_reading and not (benchmark and benchmark.is_file()):
         raise MixpickError("--benchmark-reading needs a --benchmark that is a file")
-    options = _options(reading or {}), _options(benchmark_reading or {})
+    options = ReadingOptions.parse(reading or {})
+    benchmark_options = ReadingOptions.parse(benchmark_reading or {})
     earlier = _earlier_audit(out, [data, benchmark] if benchmark else [data])
-    own = read_series(data, options[0])
-    reference = read_reference(benchmark, options[1]) if benchmark else None
+    own = read_series(data, options)
+    reference = read_reference(benchmark, benchmark_options) if benchmark else None
     out.mkdir(parents=True, exist_ok=True)
     findings = Findings(
         cover(own.series, length),
@@ -60,15 +61,6 @@ def audit_command(
     _write(findings, data.name, scope, out)
     lines = (f"  {heading}: {text}" for heading, text in findings.sentences().items())
     return "\n".join([f"{data.name}: {scope}", *lines, CAUTION, f"Read {out / 'audit.html'}."])
-
-
-def _options(given: Mapping[str, Any]) -> ReadingOptions:
-    lists = {
-        key: text.split(",")
-        for key, text in given.items()
-        if "," in str(text) and key.endswith("_columns")
-    }
-    return ReadingOptions.parse({**given, **lists})
 
 
 def _earlier_audit(out: Path, inputs: list[Path]) -> list[Path]:

@@ -12,13 +12,13 @@ from mixpick.analysis.figures.plate import (
     MUTED,
     NARROW,
     ORANGE,
+    ROW,
     WIDE,
     Margins,
     Plate,
     label_row,
     room_for,
 )
-from mixpick.analysis.figures.ranking import ROW
 from mixpick.analysis.wording import listed
 from mixpick.audit.covered import ANY, Covered
 

@@ -33,9 +33,8 @@ def judge(stored: pd.DataFrame, theirs: pd.DataFrame, repeats: list[pd.DataFrame
     def logs(scores: pd.DataFrame) -> pd.Series:
         values = scores.map(np.log)
         values.loc["geometric mean"] = values.mean()
-        return values.melt(var_name="metric", ignore_index=False).set_index("metric", append=True)[
-            "value"
-        ]
+        long = values.melt(var_name="metric", ignore_index=False)
+        return long.set_index("metric", append=True)["value"]
 
     ours, upstreams = logs(stored), logs(theirs)
     noise = pd.concat(map(logs, repeats), axis=1).std(axis=1).clip(lower=_LEAST_NOISE)

@@ -1,21 +1,15 @@
-"""Every figure that follows from a study, and the index by which the report finds them."""
+"""Every figure that follows from a study."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
-
-from matplotlib import style
 
 from mixpick.analysis.figures import foresight, leave_one_out, ranking, runs, scores, windows
+from mixpick.analysis.figures.folder import save_plates
 from mixpick.analysis.figures.plate import Plate
-from mixpick.analysis.results import Results, Unavailable
+from mixpick.analysis.results import Results
 from mixpick.analysis.samples import Sources
 from mixpick.benchmark.evaluation import Benchmark
-from mixpick.files import PathLike, write_json
-from mixpick.logs import progress
-
-FORMAT_VERSION = 1
-STYLE = Path(__file__).with_name("mixpick.mplstyle")
+from mixpick.files import PathLike
 
 
 def write_figures(
@@ -44,17 +38,3 @@ def write_figures(
             scores.beside_published, results.fixed, published
         )
     save_plates(builders, out)
-
-
-def save_plates(builders: Mapping[str, Callable[[], Plate]], out: PathLike) -> None:
-    """Draw and save each, and write `index.json`, which lists them in order."""
-    made, omitted = [], {}
-    with style.context(["default", STYLE]), progress("figures", len(builders), "figures") as meter:
-        for label, builder in builders.items():
-            try:
-                made.append(builder().save(Path(out)))
-            except Unavailable as reason:
-                omitted[label] = str(reason)
-            meter.update()
-    index = {"format": FORMAT_VERSION, "figures": made, "omitted": omitted}
-    write_json(Path(out) / "index.json", index)

@@ -6,6 +6,7 @@ from mixpick.analysis.figures.plate import (
     BLUE,
     INK,
     MUTED,
+    ROW,
     WIDE,
     Margins,
     Plate,
@@ -13,10 +14,10 @@ from mixpick.analysis.figures.plate import (
     room_for,
     shorten,
 )
-from mixpick.analysis.figures.ranking import ROW, SHORT_VERDICTS
+from mixpick.analysis.figures.ranking import SHORT_VERDICTS
 from mixpick.analysis.results import EVEN_MIXTURE, Results
 from mixpick.analysis.verdicts import Removals, Verdict
-from mixpick.analysis.wording import listed, percent
+from mixpick.analysis.wording import listed, percent, with_minus
 
 
 def worth(results: Results) -> Plate:
@@ -51,7 +52,7 @@ def worth(results: Results) -> Plate:
         axes.axvline(0, color=INK, linewidth=0.7, zorder=1)
         axes.set(ylim=(len(found) - 0.4, -0.6), yticks=[], xlabel="Change in CRPS without it")
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        axes.xaxis.set_major_formatter(lambda value, _: f"{100 * value:g}%".replace("-", "−"))
+        axes.xaxis.set_major_formatter(lambda value, _: with_minus(f"{100 * value:g}%"))
         axes.grid(axis="x")
         axes.spines["left"].set_visible(False)
     return plate

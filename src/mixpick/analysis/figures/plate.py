@@ -17,6 +17,8 @@ from mixpick.analysis.results import Kind
 
 WIDE, NARROW = 4.6, 2.3
 """Widths of a panel in inches. A phone shows one wide panel across, or two narrow ones."""
+ROW = 0.19
+"""The height in inches of a labelled row."""
 INK, MUTED, FAINT = "#1f2933", "#616e7c", "#c3cbd4"
 # Okabe and Ito's colours. Each kind has a shape too, so that nothing rests on colour.
 BLUE, ORANGE, GREEN = "#0072b2", "#d55e00", "#009e73"

@@ -13,6 +13,7 @@ from mixpick.analysis.figures.plate import (
     INK,
     MARKERS,
     MUTED,
+    ROW,
     WIDE,
     Margins,
     Plate,
@@ -25,7 +26,6 @@ from mixpick.analysis.results import BASELINE, Kind, Results, Unavailable
 from mixpick.analysis.verdicts import Contest, Verdict
 from mixpick.analysis.wording import listed, plural
 
-ROW = 0.19
 SHORT_VERDICTS = {Verdict.ONE_SEED: "no verdict", Verdict.UNFAIR: "other budget"}
 
 

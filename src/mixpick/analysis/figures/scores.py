@@ -90,9 +90,7 @@ def domains(results: Results) -> Plate:
         candidates = sweep if len(sweep) > 1 else results.ranked(model)
         leaders = [name for name in results.ranked(model) if name in candidates][:_MOST_COLUMNS]
         names = [name for name in candidates if name in leaders]
-        scores = np.array(
-            [[results.seed_scores(model, x, "CRPS", m).mean() for x in names] for *_, m in cells]
-        )
+        scores = np.array([[results.score(model, x, "CRPS", m) for x in names] for *_, m in cells])
         winners = listed(f"{x}: {names[i]}" for x, i in zip(labels, scores.argmin(1), strict=True))
         axes = plate.panel(model, f"The best corpus for {model} in {winners}.", margins)
         excess = scores / scores.min(axis=1, keepdims=True) - 1

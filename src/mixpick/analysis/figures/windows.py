@@ -24,10 +24,8 @@ def gallery(sources: Sources) -> Plate:
     )
     for source in sources.names:
         axes = plate.panel(source, f"Windows of {source}.", Margins(0.12, 0.12, 0.3, 0.1))
-        windows = sources.sample(source, _WINDOWS_IN_GALLERY)[:, :_POINTS_IN_GALLERY].astype(
-            np.float64
-        )
-        for row, window in enumerate(windows):
+        windows = sources.sample(source, _WINDOWS_IN_GALLERY)[:, :_POINTS_IN_GALLERY]
+        for row, window in enumerate(windows.astype(np.float64)):
             low, high = np.fmin.reduce(window), np.fmax.reduce(window)
             scaled = (window - (low + high) / 2) / (high - low or 1)
             axes.plot(0.8 * scaled - row, color=ORANGE if source == REAL else BLUE, linewidth=0.5)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
-from mixpick.analysis.wording import percent, percent_range
+from mixpick.analysis.wording import percent, percent_range, with_minus
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Table:
 
 
 def number(value: float | None, form: str = ".3f") -> Cell:
-    return NOTHING if value is None else Cell(format(value, form).replace("-", "−"), {"": value})
+    return NOTHING if value is None else Cell(with_minus(format(value, form)), {"": value})
 
 
 def count(value: int) -> Cell:

@@ -1,0 +1,65 @@
+"""What a reader must know before trusting a study's comparisons."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from mixpick.analysis.results import REAL, Composition, ScoredRun
+from mixpick.analysis.wording import listed
+
+SMALL_SCALE = (
+    "This is a small-scale study, not the paper's ranking. It shows what helps small, briefly "
+    "trained models on its own tasks, which may not carry over to full size."
+)
+
+
+def _by_model(runs: Sequence[ScoredRun]) -> dict[str, list[ScoredRun]]:
+    grouped: dict[str, list[ScoredRun]] = {}
+    for run in runs:
+        grouped.setdefault(run.model, []).append(run)
+    return grouped
+
+
+def unequal_budgets(runs: Sequence[ScoredRun]) -> Iterator[str]:
+    for model, own in _by_model(runs).items():
+        budgets = [run.budget for run in own]
+        usual = max(budgets, key=budgets.count)
+        odd: dict[str, list[str]] = {}
+        for run in own:
+            differences = [
+                f"{key} {run.budget.get(key)} instead of {usual.get(key)}"
+                for key in {**usual, **run.budget}
+                if run.budget.get(key) != usual.get(key)
+            ]
+            if differences:
+                odd.setdefault(listed(differences), []).append(f"{run.corpus} (seed {run.seed})")
+        for difference, names in odd.items():
+            yield (
+                f"Budgets differ: {model} on {listed(names)} had {difference}. "
+                "Comparisons across budgets are not fair and get no verdict."
+            )
+
+
+def uneven_training(runs: Sequence[ScoredRun]) -> Iterator[str]:
+    """Differences that may be harmless, and so leave the verdicts standing."""
+    for model, own in _by_model(runs).items():
+        if len(versions := {run.training["code"] for run in own}) > 1:
+            yield f"The runs of {model} were trained by {len(versions)} versions of the code."
+        skipped = [
+            f"{steps:,} on {run.corpus} (seed {run.seed})"
+            for run in own
+            if (steps := run.training["skipped_steps"])
+        ]
+        if skipped:
+            yield f"{model} skipped steps that were not finite: {listed(skipped, 5)}."
+
+
+def unexpected_shares(
+    corpora: Mapping[str, Composition], configured: Mapping[str, Mapping[str, float]]
+) -> Iterator[str]:
+    for name, corpus in corpora.items():
+        wanted = configured.get(name, {}).get(REAL, 0.0)
+        # Rounding to whole windows moves each source by less than one.
+        if abs(corpus.real_share - wanted) * sum(corpus.counts.values()) > len(corpus.counts):
+            yield (
+                f"The manifest of {name} holds {corpus.real_share:.1%} real windows, but the study "
+                f"asks for {wanted:.1%}. Tables and figures use the manifest's share."
+            )

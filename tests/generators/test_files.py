@@ -1,4 +1,5 @@
 import tracemalloc
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from pyarrow import parquet
 import mixpick
 from mixpick.corpus import synthetic
 from mixpick.corpus.shards import open_shard
-from mixpick.corpus.synthetic import write_generated
+from mixpick.corpus.synthetic import write_generated, write_own
 from mixpick.errors import MixpickError
 from mixpick.generators.sampling import Sampler
 
@@ -81,4 +82,30 @@ def test_an_interrupted_write_keeps_the_old_file_and_leaves_nothing(tmp_path, mo
 def test_a_write_that_cannot_succeed_is_refused_at_once(tmp_path, file, count, message):
     with pytest.raises(MixpickError, match=message):
         write_generated(tmp_path / "new" / file, "ets", count)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", READERS)
+@pytest.mark.parametrize("length", [16, 1024])
+def test_a_file_one_byte_larger_than_the_disk_is_refused(tmp_path, monkeypatch, suffix, length):
+    monkeypatch.setattr(synthetic, "_POINTS_PER_BLOCK", 2**22)
+    write_generated(tmp_path / f"first{suffix}", "ets", 5000, length=length)
+    free = (tmp_path / f"first{suffix}").stat().st_size - 1
+    disk = SimpleNamespace(total=10**12, free=free)
+    monkeypatch.setattr("shutil.disk_usage", lambda folder: disk)
+    with pytest.raises(MixpickError, match="GB are free"):
+        write_generated(tmp_path / f"second{suffix}", "ets", 5000, length=length)
+    disk.free = 1.2 * free
+    write_generated(tmp_path / f"second{suffix}", "ets", 5000, length=length)
+
+
+def test_a_shard_of_a_users_generator_must_fit_the_disk_too(tmp_path):
+    with pytest.raises(MixpickError, match="GB are free"):
+        write_own(tmp_path / "a.arrow", "mine", {}, 10**15, length=16, seed=0, start=0, code="")
+
+
+@pytest.mark.parametrize("length", [15, 16_385])
+def test_a_length_beyond_the_limits_writes_nothing(tmp_path, length):
+    with pytest.raises(MixpickError, match="length must be from 16 to 16,384"):
+        write_generated(tmp_path / "a.npy", "ets", 1, length=length)
     assert not list(tmp_path.iterdir())

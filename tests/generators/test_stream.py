@@ -13,7 +13,7 @@ MIXTURE = {"ets": 1, "sde": 2}
 
 
 def stream(batch_size=4, **options):
-    return mixpick.WindowStream(MIXTURE, batch_size, length=32, **options)
+    return mixpick.WindowStream(MIXTURE, batch_size, **{"length": 32} | options)
 
 
 def take(dataset, steps, workers=0):
@@ -45,6 +45,13 @@ def test_the_rank_comes_from_the_launchers_variables(windows, monkeypatch):
     np.testing.assert_array_equal(take(dataset, 2), [windows[4:8], windows[12:16]])
 
 
+def test_a_rank_without_a_world_size_is_refused(monkeypatch):
+    monkeypatch.setenv("RANK", "1")
+    monkeypatch.delenv("WORLD_SIZE", raising=False)
+    with pytest.raises(MixpickError, match="RANK is 1, but WORLD_SIZE is 1"):
+        take(stream(), 1)
+
+
 def test_a_spawned_worker_keeps_the_rank_of_its_process_group(windows, monkeypatch):
     dataset = stream()
     with monkeypatch.context() as group:
@@ -59,6 +66,8 @@ def test_a_spawned_worker_keeps_the_rank_of_its_process_group(windows, monkeypat
     ("options", "message"),
     [
         ({"batch_size": 0}, "batch_size"),
+        ({"batch_size": 10**15}, "do not fit in memory"),
+        ({"length": 16_385}, "length must be from 16 to 16,384"),
         ({"rank": 1}, "both rank and world_size"),
         ({"rank": 2, "world_size": 2}, "rank must be from 0 to 1"),
     ],

@@ -16,6 +16,8 @@ from mixpick.generators.sampling import Changes, Sampler, check_stretch, check_t
 from mixpick.logs import progress
 
 _POINTS_PER_BLOCK = 2**22
+_BYTES_PER_POINT, _BYTES_PER_START = 4, 8
+_OVERHEAD = 0.03  # Headers, and the marks by which Parquet tells where a window begins.
 
 
 def write_generated(
@@ -42,7 +44,7 @@ def write_generated(
         raise MixpickError(f"cannot write {path}: it is a folder")
     sampler = Sampler(name, length=length, seed=seed, preset=preset, settings=settings)
     start, count = check_stretch(start, count)
-    _check_space(Path(path), count * sampler.length * np.dtype(np.float32).itemsize)
+    _require_space(Path(path), count, sampler.length)
     weights = {family: float(share) for family, share in sampler.shares.items()}
     recipe = {
         "name": name if isinstance(name, str) else weights,
@@ -74,6 +76,7 @@ def write_own(
     code: str,
 ) -> None:
     """Write a shard of a user's own generator."""
+    _require_space(Path(path), count, length)
     sampler = OwnSampler(name, OwnGenerator.parse(generator), length, seed)
     recipe = {
         "name": name,
@@ -86,7 +89,8 @@ def write_own(
     write_shard(path, _blocks(sampler, start, count, 1, name), length, recipe)
 
 
-def _check_space(path: Path, size: int) -> None:
+def _require_space(path: Path, count: int, length: int) -> None:
+    size = count * (_BYTES_PER_POINT * length + _BYTES_PER_START) * (1 + _OVERHEAD)
     disk = shutil.disk_usage(next(folder for folder in path.absolute().parents if folder.exists()))
     if disk.total and size > disk.free:  # Some network file systems report no size at all.
         raise MixpickError(

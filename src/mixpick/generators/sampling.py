@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mixpick.errors import MixpickError
+from mixpick.generators.memory import require_memory
 from mixpick.generators.mixture import Mixture, deal, family_shares
 from mixpick.generators.randomness import new_rng
 from mixpick.generators.registry import MAX_LENGTH, MIN_LENGTH, resolve
@@ -87,13 +88,8 @@ class Sampler:
     def draw(self, start: int, count: int, threads: int | None) -> np.ndarray:
         start, count = check_stretch(start, count)
         threads = check_threads(threads)
-        try:
-            out = np.empty((count, self.length), np.float32)
-        except (MemoryError, ValueError):
-            raise MixpickError(
-                f"{count:,} windows of length {self.length:,} do not fit in memory: "
-                "draw them in parts with `start`, or write them to a file with `mixpick generate`"
-            ) from None
+        require_memory(count, self.length)
+        out = np.empty((count, self.length), np.float32)
         from mixpick.generators.kernels import load_kernel  # Bad input is refused without numba.
 
         kernels = {family: load_kernel(family) for family in self.shares}

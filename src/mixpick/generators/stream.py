@@ -9,6 +9,7 @@ from torch import distributed
 from torch.utils.data import IterableDataset, get_worker_info
 
 from mixpick.errors import MixpickError
+from mixpick.generators.memory import require_memory
 from mixpick.generators.mixture import Mixture
 from mixpick.generators.sampling import MAX_INDEX, Changes, Sampler, whole_number
 
@@ -39,6 +40,7 @@ class WindowStream(IterableDataset[torch.Tensor]):
     ) -> None:
         self._sampler = Sampler(name, length=length, seed=seed, preset=preset, settings=settings)
         self.batch_size = whole_number("batch_size", batch_size, 1, MAX_INDEX)
+        require_memory(self.batch_size, self._sampler.length)
         self.start = whole_number("start", start, 0, MAX_INDEX)
         self._place: tuple[int, int] | None = None
         if (rank is None) != (world_size is None):
@@ -64,14 +66,17 @@ class WindowStream(IterableDataset[torch.Tensor]):
 
     def _rank_and_world_size(self) -> tuple[int, int]:
         # Looked up late, since trainers often start the process group after making the dataset.
-        return (
-            self._place
-            or _place_in_process_group()
-            or (int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1)))
-        )
+        return self._place or _place_in_process_group() or _place_from_launcher()
 
 
 def _place_in_process_group() -> tuple[int, int] | None:
     if distributed.is_available() and distributed.is_initialized():
         return distributed.get_rank(), distributed.get_world_size()
     return None
+
+
+def _place_from_launcher() -> tuple[int, int]:
+    rank, world_size = int(os.environ.get("RANK", 0)), int(os.environ.get("WORLD_SIZE", 1))
+    if not 0 <= rank < world_size:  # The ranks would repeat each other's windows.
+        raise MixpickError(f"RANK is {rank}, but WORLD_SIZE is {world_size}: set both")
+    return rank, world_size

@@ -1,12 +1,16 @@
 """Every layout and way of saving gives the series that were written."""
 
+import bz2
+import gzip
+import lzma
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from gluonts.dataset.arrow import ArrowWriter, ParquetWriter
 
-from mixpick.corpus.own import reading, settings
+from mixpick.corpus.own import formats, reading, settings
 from mixpick.corpus.own.reading import read_series
 from mixpick.corpus.own.settings import ReadingOptions
 from mixpick.errors import MixpickError
@@ -121,6 +125,12 @@ def test_what_gluonts_writes(tmp_path, writer):
     assert_read(read_series(path), {"0_dim0": [1, 0, 0], "0_dim1": [0, 1, 0]}, "H")
 
 
+def test_a_list_of_series_needs_no_start(tmp_path):
+    columns = {"item_id": list(SERIES), "target": list(SERIES.values()), "freq": ["D", "D"]}
+    pq.write_table(pa.table(columns), tmp_path / "data.arrow")
+    assert_read(read_series(tmp_path / "data.arrow"))
+
+
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
@@ -154,6 +164,7 @@ def test_options_choose_columns(read):
         read(text, value_columns="unit")
     data = read(text, id_columns=["Shop", "item"], value_columns="units", time_column="day")
     assert_read(data, {"1/tea": [1, 2], "2/tea": [1, 2]})
+    assert_read(read(text, id_columns="shop, item", value_columns="units"), data.series)
     assert read(text, id_columns="shop", value_columns=["units", "price"]).series["2/price"][0] == 2
 
 
@@ -225,10 +236,59 @@ def test_what_is_no_table_of_series_is_refused(read, text, message):
         read(text)
 
 
-def test_the_limits(read, monkeypatch):
-    monkeypatch.setattr(reading, "MOST_POINTS", 7)
-    with pytest.raises(MixpickError, match="8 steps of D, and the limit is 7"):
-        read(WIDE)
-    monkeypatch.setattr(settings, "MOST_BYTES", 50)
-    with pytest.raises(MixpickError, match="GB, and the limit is"):
-        read(WIDE)
+@pytest.mark.parametrize(
+    "compress",
+    [gzip.compress, bz2.compress, lzma.compress, lambda text: pa.compress(text, "zstd", True)],
+)
+def test_a_compressed_file_is_refused_without_unpacking_it(tmp_path, compress):
+    (tmp_path / "data.csv").write_bytes(compress(WIDE.encode()))
+    with pytest.raises(MixpickError, match=r"data\.csv: it is compressed"):
+        read_series(tmp_path / "data.csv")
+
+
+def test_a_file_of_over_two_gigabytes_is_refused_unread(tmp_path):
+    with (tmp_path / "data.csv").open("wb") as sparse:
+        sparse.truncate(2 * 10**9)
+        sparse.flush()
+        settings.require_file(tmp_path / "data.csv")
+        sparse.truncate(2 * 10**9 + 1)
+    with pytest.raises(MixpickError, match="GB, and the limit is 2"):
+        read_series(tmp_path / "data.csv")
+
+
+def test_points_are_limited_with_their_gaps_and_before_any_is_parsed(read, monkeypatch, tmp_path):
+    monkeypatch.setattr(reading, "MOST_POINTS", 8)
+    assert_read(read(WIDE))
+    with pytest.raises(MixpickError, match=r"row 5: .*10 steps of D, and the limit is 8"):
+        read(WIDE.replace("16.01", "17.01"))
+    with pytest.raises(MixpickError, match="has 10 points, and the limit is 8"):
+        read(WIDE + "no date;1;1")
+    pq.write_table(pa.table({"target": [[[1] * 3] * 3], "freq": ["D"]}), tmp_path / "lists")
+    with pytest.raises(MixpickError, match="has 9 points, and the limit is 8"):
+        read_series(tmp_path / "lists")
+
+
+def save_packed(table, path, kind):
+    if kind == "parquet":
+        return pq.write_table(table, path, row_group_size=2)
+    new = pa.ipc.new_file if kind == "file" else pa.ipc.new_stream
+    with new(path, table.schema, options=pa.ipc.IpcWriteOptions(compression="zstd")) as writer:
+        writer.write_table(table, max_chunksize=2)
+
+
+@pytest.mark.parametrize("kind", ["parquet", "file", "stream"])
+@pytest.mark.parametrize(
+    ("limit", "size", "noun"), [("MOST_CELLS", 505, "cells"), ("MOST_POINTS", 5, "rows")]
+)
+def test_a_small_file_that_unpacks_to_too_much_is_refused(
+    tmp_path, monkeypatch, kind, limit, size, noun
+):
+    save_packed(pa.table({"target": [[0.0] * 100] * 5, "freq": ["D"] * 5}), tmp_path / "data", kind)
+    monkeypatch.setattr(formats, limit, size)
+    assert len(read_series(tmp_path / "data").series) == 5
+    monkeypatch.setattr(formats, limit, size - 1)
+    monkeypatch.delattr(pq.ParquetFile, "read")  # Its footer tells enough.
+    with pytest.raises(
+        MixpickError, match=f"data: it has more than the limit of {size - 1} {noun}"
+    ):
+        read_series(tmp_path / "data")

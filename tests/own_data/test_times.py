@@ -46,7 +46,12 @@ SPELLINGS = {
         *("%d/%m/%Y", "%-m/%-d/%Y", "%d.%m.%y", "%Y/%m/%d", "%Y%m%d", "%d-%b-%y", "%d%b%Y"),
         *("%B %-d, %Y", "%a, %d %b %Y", "%A, %B %d, %Y", "%Y年%m月%d日", "%Y-%m-%dT00:00:00.000Z"),
     ],
-    "h": ["%m/%d/%Y %-I:%M %p", "%d.%m.%Y %H:%M", "%Y-%m-%d %H:%M:%S UTC"],
+    "h": [
+        *("%m/%d/%Y %-I:%M %p", "%d.%m.%Y %H:%M", "%Y-%m-%d %H:%M:%S UTC"),
+        *("%Y%m%d%H", "%Y%m%d%H%M", "%Y%m%d%H%M%S"),
+    ],
+    "15min": ["%Y%m%d%H%M"],
+    "10s": ["%Y%m%d%H%M%S"],
     "W-MON": ["%G-W%V"],
     "MS": ["%Y-%m", "%m/%Y", "%b %Y", "%Y %B", "%b-%y", "%YM%m", "%Y%m"],
     "YS": ["%Y"],
@@ -80,6 +85,24 @@ def test_a_year_and_its_parts_in_columns_of_their_own(read):
 def test_a_short_year_in_front_is_not_taken_for_a_day(read):
     with pytest.raises(MixpickError, match="row 2: '24-01-01' may have the year first"):
         read(counting(pd.date_range("2024-01-01", periods=366).strftime("%y-%m-%d")))
+
+
+def test_short_years_on_both_sides_of_1969_are_refused(read):
+    months = pd.date_range("1960-01-01", periods=480, freq="MS").strftime("%b-%y")
+    with pytest.raises(MixpickError, match="row 109: 'Dec-68' does not tell its century"):
+        read(counting(months))
+    assert_counts(read(counting(months[108:])), "M", 372)
+
+
+def test_one_bad_compact_time_does_not_turn_the_others_into_unix_times(read):
+    with pytest.raises(MixpickError, match="row 4: '2024010199' is not a time"):
+        read("ds,n\n2024010101,0\n2024010102,1\n2024010199,2\n")
+
+
+@pytest.mark.parametrize("zone", ["America/New_York", "Europe/London", "Europe/Berlin"])
+def test_a_markets_close_in_utc_is_on_business_days(read, zone):
+    closes = pd.date_range("2024-01-01 16:00", periods=200, freq="B", tz=zone)
+    assert_counts(read(counting(closes.tz_convert("UTC"))), "B", 200)
 
 
 def test_a_series_of_another_frequency_is_named(read, long_table, caplog):

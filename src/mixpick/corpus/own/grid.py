@@ -84,10 +84,17 @@ def _refuse_stray(table: Table, steps: np.ndarray, follows: np.ndarray) -> None:
 
 
 def _days(times: Times) -> np.ndarray:
-    # A local midnight that was saved in UTC moves by an hour with daylight saving.
-    from_midnight = (times.local + _DAY // 2) % _DAY
-    shift = _DAY // 2 if np.ptp(from_midnight) == _HOUR else 0
-    return ((times.local + shift) // _DAY).astype("datetime64[D]")
+    """A local time that was saved in UTC moves by an hour with daylight saving.
+
+    It stands for the nearest midnight, unless it keeps to weekdays as a market's close does.
+    """
+    days = (times.local // _DAY).astype("datetime64[D]")
+    half_a_day_later = times.local + _DAY // 2
+    if np.ptp(half_a_day_later % _DAY) != _HOUR:
+        return days
+    if np.ptp(times.local % _DAY) == _HOUR and np.is_busday(days).all():
+        return days
+    return (half_a_day_later // _DAY).astype("datetime64[D]")
 
 
 def _ticks(times: Times, tick: str) -> np.ndarray:

@@ -11,17 +11,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixpick.corpus.frequency import parse_frequency
+from mixpick.corpus.own.formats import read_table
 from mixpick.corpus.own.grid import lay_on_grid
 from mixpick.corpus.own.layout import find_layout
 from mixpick.corpus.own.numbers import TOO_LARGE, as_float32, is_numeric, read_numbers
 from mixpick.corpus.own.settings import MOST_POINTS, ReadingOptions
-from mixpick.corpus.own.tables import Table, as_mask, read_table
+from mixpick.corpus.own.tables import LISTS, Table, as_mask, count_cells
 from mixpick.corpus.own.times import Times, read_times
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike
 from mixpick.logs import logger
-
-_LISTS = (pa.ListType, pa.LargeListType, pa.FixedSizeListType)
 
 
 @dataclass(frozen=True)
@@ -40,7 +39,7 @@ def read_series(path: PathLike, options: ReadingOptions | None = None) -> OwnDat
     """Read a file, or raise a `MixpickError` that names it, the row and the remedy."""
     table, options = read_table(Path(path).expanduser()), options or ReadingOptions()
     target = table.find("target")
-    if target is not None and isinstance(table.columns[target].type, _LISTS):
+    if target is not None and isinstance(table.columns[target].type, LISTS):
         data = _from_lists(table, table.columns[target], options)
     else:
         data = _from_rows(table, options)
@@ -65,8 +64,17 @@ def _is_coarser(values: np.ndarray) -> bool:
     return len(gaps) > 1 and gaps.min() > 1
 
 
+def _require_points(table: Table, points: int) -> None:
+    if points > MOST_POINTS:
+        raise MixpickError(
+            f"{table.path} has {points:,} points, and the limit is {MOST_POINTS:,}: "
+            "keep fewer series"
+        )
+
+
 def _from_rows(table: Table, options: ReadingOptions) -> OwnData:
     layout = find_layout(table, options)
+    _require_points(table, len(table.rows) * len(layout.values))
     names, codes = _names(table, layout.ids)
     times = read_times(table, layout.times, codes, options)
     columns = read_numbers(table, layout.values, options.decimal)
@@ -123,7 +131,7 @@ def _from_lists(table: Table, targets: pa.ChunkedArray, options: ReadingOptions)
     """GluonTS's layout: each row holds a whole series, with one or more variates."""
     item, shape = table.find("item_id"), table.find("target._np_shape")
     data = OwnData(options.freq or _stored_frequency(table), {})
-    points = 0
+    _require_points(table, count_cells(targets))
     for row, target in enumerate(targets):
         name = str(row if item is None else table.columns[item][row])
         variates = list(_variates(table, row, target))
@@ -133,8 +141,6 @@ def _from_lists(table: Table, targets: pa.ChunkedArray, options: ReadingOptions)
             key = name if len(variates) == 1 else f"{name}_dim{number}"
             if key in data.series:
                 raise table.error(row, f"an earlier row has the same 'item_id', {name!r}")
-            if (points := points + len(values)) > MOST_POINTS:
-                raise table.error(row, f"the series pass the limit of {MOST_POINTS:,} points")
             known = np.flatnonzero(~np.isnan(values))
             data.series[key] = values[known[0] : known[-1] + 1] if len(known) else values[:0]
     return data
@@ -143,7 +149,7 @@ def _from_lists(table: Table, targets: pa.ChunkedArray, options: ReadingOptions)
 def _variates(table: Table, row: int, target: pa.Scalar) -> Iterator[np.ndarray]:
     if not target.is_valid:
         raise table.error(row, "it has no 'target'")
-    if isinstance(target.values.type, _LISTS):
+    if isinstance(target.values.type, LISTS):
         for variate in target.values:
             yield from _variates(table, row, variate)
         return

@@ -13,10 +13,13 @@ from mixpick.settings import Settings
 DOMAIN = "Own data"
 MOST_BYTES = 2 * 10**9
 MOST_POINTS = 100_000_000
+MOST_CELLS = 500_000_000  # For Parquet and Arrow, which may unpack to any multiple of their size.
 
 
 def _as_names(given: Any) -> Any:
-    return [str(name) for name in (given if isinstance(given, list | tuple) else [given])]
+    """A list of names, or text with commas between them, as on the command line."""
+    names = given if isinstance(given, list | tuple) else str(given).split(",")
+    return [str(name).strip() for name in names]
 
 
 Columns = Annotated[tuple[str, ...], BeforeValidator(_as_names), Field(min_length=1)]

@@ -31,6 +31,10 @@ _PARTS = (
     r"^(?P<date>.*?)(?:[T\s,]+(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AaPp][Mm])?)"
     r"\s?(?P<offset>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?$"
 )
+# As in 2024013114, with or without minutes and seconds. It would pass for a Unix time.
+_COMPACT = r"^((?:19|20)\d\d(?:0[1-9]|1[0-2])[0-3]\d)([01]\d|2[0-4])([0-5]\d)?([0-5]\d)?$"
+_PROBED_CELLS = 1000
+_YEAR = 365 * 86_400
 _EPOCH = datetime(1970, 1, 1)
 
 
@@ -61,7 +65,7 @@ def read_times(
     for row in np.flatnonzero(as_mask(column.is_null())):
         raise table.error(row, "it has no time: fill it in, or delete the row")
     if not (pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)):
-        column = column.cast(pa.string())
+        column = _spell_out_compact(column.cast(pa.string()))
         if (counted := _from_integers(column, options.freq)) is not None:
             return counted
         if (plain := _cast(column, pa.timestamp("s"))) is not None:  # ISO 8601, and far faster.
@@ -75,6 +79,15 @@ def read_times(
         return Times(_seconds(column), _seconds(pc.local_timestamp(column)))
     local = _seconds(column)
     return Times(_in_utc(table, local, series, options.time_zone), local)
+
+
+def _spell_out_compact(texts: pa.ChunkedArray) -> pa.ChunkedArray:
+    probed = as_mask(pc.match_substring_regex(texts[:: 1 + len(texts) // _PROBED_CELLS], _COMPACT))
+    if probed.mean() <= 0.5:
+        return texts
+    spelled = pc.replace_substring_regex(texts, _COMPACT, r"\1 \2:\3:\4")
+    spelled = pc.replace_substring_regex(spelled, "::$", ":00")
+    return pc.utf8_rtrim(spelled, ":")
 
 
 def _cast(column: pa.ChunkedArray, kind: pa.DataType) -> pa.ChunkedArray | None:
@@ -168,7 +181,8 @@ def _dates(
     if not readings:
         return [None] * len(texts)
     best = min(readings, key=lambda dates: dates.count(None))
-    if day_first is None and None not in best and "%m" in (form := forms[readings.index(best)]):
+    form = forms[readings.index(best)]
+    if day_first is None and None not in best and "%m" in form:
         year_first = [_date(text, "%y %m %d") for text in texts if form.endswith("%y")]
         if year_first and None not in year_first and _span(year_first) < _span(best):
             raise table.error(
@@ -184,6 +198,13 @@ def _dates(
                 f"{texts[doubtful]!r} may have the day or the month first, and no other date "
                 "tells which: set the reading option `day_first` to true or false",
             )
+    # Python reads 68 as 2068 and 69 as 1969, which would put a series' start after its end.
+    if "%y" in form and None not in best and _span(best) > 90 * _YEAR:
+        latest = int(np.argmax(np.array(best)))
+        raise table.error(
+            np.argmax(codes == latest),
+            f"{texts[latest]!r} does not tell its century: write the years with four digits",
+        )
     return best
 
 

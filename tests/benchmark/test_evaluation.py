@@ -1,5 +1,7 @@
 import json
 import re
+import subprocess
+import sys
 from types import SimpleNamespace
 
 import numpy as np
@@ -8,7 +10,7 @@ import pytest
 from mixpick.benchmark import trained
 from mixpick.benchmark import windows as windows_module
 from mixpick.benchmark.command import evaluate_command, open_benchmark
-from mixpick.benchmark.evaluation import evaluate
+from mixpick.benchmark.evaluation import Benchmark, evaluate
 from mixpick.benchmark.leaderboard import COLUMNS, CRPS, MASE, read_results
 from mixpick.benchmark.naive import seasonal_naive
 from mixpick.benchmark.prepare import record_benchmark
@@ -45,6 +47,7 @@ def model(tmp_path, monkeypatch):
     forecaster.folder = tmp_path / "model"
     forecaster.folder.mkdir()
     (forecaster.folder / "model.safetensors").write_bytes(b"weights")
+    (forecaster.folder / "config.json").write_text("{}")
     monkeypatch.setattr(trained, "load_forecaster", lambda *arguments: forecaster)
     return forecaster
 
@@ -72,6 +75,28 @@ def test_a_model_gets_the_newest_points_before_each_cut_and_nothing_after(
     expected = (ends[:, None] + np.arange(-50, 0)).astype(float)
     np.testing.assert_array_equal(contexts, np.where(expected == 1040, np.nan, expected))
     assert not any(np.shares_memory(context, whole) for context in contexts for whole in series)
+
+
+def test_many_samples_are_drawn_in_bounded_pieces_once_for_each_series_in_order(
+    model, make_task, monkeypatch
+):
+    monkeypatch.setattr(windows_module, "_STEPS_PER_CHUNK", 7 * 4)
+    monkeypatch.setattr(trained, "_DRAWS_PER_PIECE", 3 * 20 * 4)
+    levels = 1000 * np.arange(10, dtype=np.float32)
+    predictor = trained.trained_model(model.folder, "walk", {}, 42, "cpu", "code")
+    forecasts = list(predictor.forecast(Windows(make_task(), [np.full(9, x) for x in levels])))
+    assert [len(contexts) for _, contexts in model.calls] == [3, 3, 1, 3]
+    medians = np.concatenate([forecast["0.5"][:, 0] for forecast in forecasts])
+    np.testing.assert_array_equal(medians.round(-2), levels)
+    assert len(set(medians - levels)) == 10  # No two pieces share a seed.
+
+
+def test_the_context_that_was_used_is_recorded(model, run, toy_benchmark, tmp_path):
+    assert run().startswith("Forecast with context=50, samples=20, seed=42.")
+    predictor = trained.trained_model(model.folder, "walk", {}, 42, "cpu", "code")
+    benchmark = open_benchmark(toy_benchmark, None, None, None)
+    evaluate(predictor, benchmark, tmp_path / "out.csv", tmp_path / "details.json")
+    assert json.loads((tmp_path / "details.json").read_text())["context"] == 50
 
 
 def test_the_summary_is_the_geometric_mean_of_the_ratios_and_marked_as_partial(
@@ -136,6 +161,52 @@ def test_tasks_scored_under_other_conditions_are_not_kept(
         write_dataset(toy_benchmark / "hospital", "M", {"new": np.arange(60)})
     run(seed=43 if change == "seed" else 42)
     assert model.horizons() == ([12, 8] if change == "data" else [30, 12, 8])
+
+
+OWN_MODEL = """
+import torch
+
+class Level(torch.nn.Module):
+    batch = loss = print
+
+    def __init__(self, context):
+        super().__init__()
+
+    def forecast(self, past, horizon, samples):
+        print("forecast", horizon, end=";")
+        if horizon == 8:
+            raise KeyboardInterrupt
+        return torch.full((len(past), samples, horizon), 50.0)
+"""
+
+
+@pytest.mark.slow
+def test_tasks_are_kept_only_while_the_code_of_a_users_model_is_the_same(toy_benchmark, tmp_path):
+    from safetensors.numpy import save_file
+
+    def horizons_forecast_by(source):
+        (tmp_path / "level.py").write_text(source)
+        command = [sys.executable, "-c", "from mixpick.cli import main; main()", "evaluate"]
+        command += ["model", "--benchmark", toy_benchmark, "--out", "out.csv"]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+        return list(map(int, re.findall(r"forecast (\d+);", done.stdout)))
+
+    (tmp_path / "model").mkdir()
+    config = {"format": 1, "implementation": "level:Level", "context": 8}
+    (tmp_path / "model/config.json").write_text(json.dumps(config))
+    save_file({}, tmp_path / "model/model.safetensors")
+    assert horizons_forecast_by(OWN_MODEL) == [30, 12, 8]
+    assert horizons_forecast_by(OWN_MODEL + "# A remark.") == [8]
+    assert horizons_forecast_by(OWN_MODEL.replace("50.0", "500.0")) == [30, 12, 8]
+
+
+def test_records_of_a_later_release_are_refused_and_kept(run, toy_benchmark, tmp_path):
+    later = tmp_path / "out.csv.unfinished.json"
+    later.write_text('{"format": 2}')
+    for read in (run, lambda: Benchmark.prepared(later, toy_benchmark)):
+        with pytest.raises(MixpickError, match="has format 2: upgrade mixpick"):
+            read()
+    assert later.read_text() == '{"format": 2}'
 
 
 def test_a_nan_forecast_names_the_run_and_task_and_leaves_no_results(model, run, tmp_path):

@@ -96,6 +96,14 @@ def test_a_quantile_is_the_sample_that_gluonts_picks(count):
         np.testing.assert_array_equal(ours[str(level)][0], theirs.quantile(level))
 
 
+def test_the_median_of_four_samples_is_the_third_and_mase_uses_it(make_task, replay):
+    samples = np.array([4.0, 1, 3, 2]).reshape(1, 4, 1)
+    forecast = summarise(samples)
+    assert [forecast[str(level)].item() for level in DECILES] == [1, 2, 2, 2, 3, 3, 3, 3, 4]
+    windows = Windows(make_task(horizon=1), [np.arange(8, dtype=np.float32)])
+    assert our_scores(replay(samples), windows)[MASE] == 7 - 3
+
+
 def test_one_enormous_sample_moves_neither_mase_nor_crps(make_task, replay):
     windows = Windows(make_task(), [np.arange(30, dtype=np.float32)])
     calm = np.tile(np.arange(100.0)[:, None], (1, 1, 4))

@@ -2,12 +2,14 @@ import csv
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.benchmark.tasks import all_tasks, season_of
 from mixpick.benchmark.windows import load_windows
 from mixpick.corpus.frequency import parse_frequency
+from mixpick.corpus.saved import write_dataset
 from mixpick.errors import MixpickError
 
 
@@ -55,6 +57,26 @@ def test_m4_has_one_window_however_long_its_series():
 def test_both_spellings_of_a_frequency_give_one_season(old, new, season):
     assert parse_frequency(old) == parse_frequency(new)
     assert season_of(parse_frequency(new)) == season
+
+
+@pytest.mark.parametrize(
+    ("key", "spellings", "horizon", "season"),
+    [
+        ("solar/H/short", ["H", "h"], 48, 24),
+        ("solar/10T/short", ["10T", "10min"], 48, 144),
+        ("hospital/M/short", ["M", "ME"], 12, 12),
+        ("m4_quarterly/Q/short", ["Q", "QE", "QE-DEC"], 8, 4),
+    ],
+)
+def test_data_stored_in_either_spelling_get_one_horizon_and_season(
+    tmp_path, key, spellings, horizon, season
+):
+    [task] = [task for task in all_tasks("gift-eval") if task.key == key]
+    for freq in spellings:
+        write_dataset(tmp_path / task.folder, freq, {"line": np.arange(400)})
+        windows = load_windows(task, tmp_path)
+        assert windows.labels.shape[1] == horizon
+        assert set(windows.mean_change(power=1)) == {season}
 
 
 @pytest.mark.parametrize("alias", ["", "None", "0H", "ms", "hourly"])

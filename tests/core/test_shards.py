@@ -1,6 +1,7 @@
 import numpy as np
 import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from mixpick.corpus.manifest import Corpus, source_counts, write_manifest
 from mixpick.corpus.shards import open_shard, write_shard
@@ -28,6 +29,14 @@ def test_rows_are_read_across_record_batches_shards_and_sources(shard, tmp_path)
     np.testing.assert_array_equal(
         corpus.read(rows), np.vstack([WINDOWS, WINDOWS[:5], -WINDOWS[:2]])[rows]
     )
+
+
+def test_a_shard_of_three_batches_and_an_empty_one_hold_what_was_written(shard):
+    assert pa.ipc.open_file(shard).num_record_batches == 4  # One of them is empty.
+    assert len(open_shard(shard)) == 10
+    np.testing.assert_array_equal(np.vstack(open_shard(shard).blocks), WINDOWS, strict=True)
+    write_shard(shard, [], 16, {})
+    assert (len(open_shard(shard)), open_shard(shard).length) == (0, 16)
 
 
 def test_gluonts_reads_a_shard_as_it_is(shard):
@@ -66,4 +75,7 @@ def test_a_truncated_or_foreign_file_is_named(shard):
     with pa.ipc.new_file(shard, table.schema) as writer:
         writer.write_table(table)
     with pytest.raises(MixpickError, match="not a shard written by mixpick"):
+        open_shard(shard)
+    parquet.write_table(table, shard)
+    with pytest.raises(MixpickError, match=r"cannot read the shard .*a\.arrow"):
         open_shard(shard)

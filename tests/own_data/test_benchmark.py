@@ -3,10 +3,13 @@
 import json
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from click.testing import CliRunner
 from gluonts.time_feature import get_seasonality
+from pyarrow import parquet
 
+from mixpick.benchmark.command import evaluate_command
 from mixpick.benchmark.evaluation import Benchmark
 from mixpick.benchmark.leaderboard import MASE, read_results
 from mixpick.benchmark.naive import require_unit
@@ -66,6 +69,30 @@ def test_the_command_scores_a_file(save, tmp_path):
     assert "is one task" in run("--out", out, "--horizon", 8, "--term", "short")
 
 
+def test_the_command_takes_several_columns_with_commas_between_them(tmp_path):
+    rows = [f"{s},{i},2024-01-0{day},{day}" for s in "ab" for i in "xy" for day in range(1, 9)]
+    (tmp_path / "sales.csv").write_text("\n".join(["store,item,ds,y", *rows]))
+    arguments = ["evaluate", "seasonal-naive", "--benchmark", tmp_path / "sales.csv"]
+    arguments += [
+        "--horizon",
+        2,
+        "--out",
+        tmp_path / "out.csv",
+        "--reading",
+        "id_columns=store,item",
+    ]
+    assert "4 series" in CliRunner().invoke(main, list(map(str, arguments))).output
+
+
+def test_the_longest_horizon_is_scored_and_a_longer_one_refused_unread(tmp_path):
+    line = pa.table({"target": [np.arange(65_540.0)], "freq": ["D"]})
+    parquet.write_table(line, tmp_path / "line.parquet")
+    evaluate_command("seasonal-naive", tmp_path / "line.parquet", tmp_path / "out", horizon=65_536)
+    assert read_results(tmp_path / "out")[MASE].tolist() == [(1 + 65_536) / 2]
+    with pytest.raises(MixpickError, match="horizon must be from 1 to 65,536, got 65,537"):
+        read_benchmark(tmp_path / "absent.csv", 65_537)
+
+
 def study(**changes):
     return load_study(["quick"], changes)
 
@@ -84,6 +111,7 @@ def test_either_setting_works_alone_on_top_of_the_quick_study(save):
         ({"real": {"origin": "own", "path": "absent.csv"}}, r"real: there is no file .*absent"),
         ({"benchmark": {"origin": "own", "path": "absent.csv"}}, "benchmark: there is no file"),
         ({"benchmark": {"origin": "own", "path": __file__}}, "needs a `horizon`"),
+        ({"benchmark": {"origin": "own", "path": __file__, "horizon": 65_537}}, "1 to 65,536"),
         ({"benchmark": {"horizon": 14}}, "origin: own"),
         ({"real": {"reading": {"day_first": True}}}, "origin: own"),
         ({"real": {"reading": {"time_zone": "Berlin"}}}, "nearest valid one is 'Europe/Berlin'"),

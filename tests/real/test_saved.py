@@ -1,6 +1,7 @@
 import numpy as np
 import pyarrow as pa
 import pytest
+from pyarrow import parquet
 
 from mixpick.corpus.saved import SavedFile, open_dataset
 from mixpick.corpus.stamps import data_stamp
@@ -55,6 +56,13 @@ def test_multivariate_rows_across_batches(tmp_path, kind):
 def test_a_malformed_file_is_named_with_its_field(tmp_path, target, columns, message):
     with pytest.raises(MixpickError, match=f"data.arrow: .*{message}"):
         SavedFile(stream(tmp_path / "data.arrow", target, **columns))
+
+
+def test_parquet_under_the_name_of_an_arrow_file_is_refused(tmp_path):
+    table = pa.table({"item_id": ["a"], "freq": ["D"], "target": [[1.0]]})
+    parquet.write_table(table, tmp_path / "data.arrow")
+    with pytest.raises(MixpickError, match=r"data\.arrow: .*not an Arrow stream"):
+        SavedFile(tmp_path / "data.arrow")
 
 
 def test_a_file_cut_at_any_byte_is_refused(tmp_path):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -13,8 +14,9 @@ from mixpick.benchmark.tasks import TABLES, Task, all_tasks, select
 from mixpick.benchmark.trained import trained_model
 from mixpick.corpus.own.settings import ReadingOptions
 from mixpick.errors import MixpickError
-from mixpick.fingerprints import code_version
-from mixpick.models.registry import MODELS, module_of
+from mixpick.files import read_json
+from mixpick.fingerprints import code_version, digest
+from mixpick.models.registry import MODELS, modules_of
 
 _TITLES = {"gift-eval": "GIFT-Eval", "embedded": "the embedded benchmark"}
 
@@ -36,6 +38,10 @@ def evaluate_command(
     """Score a model folder or `seasonal-naive`, write `out`, and return a summary to print."""
     if out.is_dir():
         raise MixpickError(f"{out} is a folder: name a CSV file for the results")
+    if model == naive.NAME and forecast:
+        raise MixpickError(f"{model} takes no forecast settings, got {', '.join(forecast)}")
+    if model != naive.NAME and not Path(model).is_dir():
+        raise MixpickError(f"{model} is neither a model folder nor {naive.NAME!r}")
     if benchmark.is_file():
         if tasks or domains or terms:
             raise MixpickError(f"{benchmark} is one task: leave out --task, --domain and --term")
@@ -46,14 +52,16 @@ def evaluate_command(
         raise MixpickError(f"{benchmark} is not a file of series: GIFT-Eval sets its own horizons")
     else:
         chosen = open_benchmark(benchmark, tasks or None, domains or None, terms or None)
-    predictor = _predictor(model, forecast or {}, seed, device)
-    rows = evaluate(predictor, chosen, out)
-    if model == naive.NAME:
-        return _summary(chosen, rows, rows)
     baseline = naive.seasonal_naive()
-    return _summary(
-        chosen, rows, [score_task(baseline, chosen.load(task))["row"] for task in chosen.tasks]
-    )
+    if model == naive.NAME:
+        rows = evaluate(baseline, chosen, out)
+        return _summary(chosen, rows, rows)
+    predictor = _trained(model, forecast or {}, seed, device)
+    rows = evaluate(predictor, chosen, out)
+    units = [score_task(baseline, chosen.load(task))["row"] for task in chosen.tasks]
+    used = {"context": predictor.context, **predictor.settings, "seed": seed}
+    settings = ", ".join(f"{key}={value}" for key, value in used.items())
+    return f"Forecast with {settings}.\n{_summary(chosen, rows, units)}"
 
 
 def _open_file(path: Path, horizon: int | None, reading: Mapping[str, Any]) -> Benchmark:
@@ -91,16 +99,13 @@ def open_benchmark(
     return Benchmark.in_folder(origin, present, path)
 
 
-def _predictor(model: str, forecast: Mapping[str, Any], seed: int, device: str) -> Predictor:
-    if model == naive.NAME:
-        if forecast:
-            raise MixpickError(f"{model} takes no forecast settings, got {', '.join(forecast)}")
-        return naive.seasonal_naive()
-    if not Path(model).is_dir():
-        raise MixpickError(f"{model} is neither a model folder nor {naive.NAME!r}")
-    forecasting = (module_of(each, "forecasting") for each in MODELS)
-    code = code_version(trained_model.__module__, *forecasting)
-    return trained_model(model, model, forecast, seed, device, code)
+def _trained(folder: str, forecast: Mapping[str, Any], seed: int, device: str) -> Predictor:
+    # Loading comes first, because it checks the config.json that names a user's own code.
+    predictor = trained_model(folder, folder, forecast, seed, device, code=None)
+    network = read_json(Path(folder, "config.json"))
+    modules = [module for model in MODELS for module in modules_of(model, network, "forecasting")]
+    code = code_version(trained_model.__module__, *modules)
+    return replace(predictor, identity=digest(predictor.identity, code))
 
 
 def _summary(

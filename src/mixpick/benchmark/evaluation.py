@@ -12,10 +12,10 @@ import numpy as np
 
 from mixpick.benchmark.leaderboard import CRPS, MASE, TASK, write_results
 from mixpick.benchmark.metrics import DECILES, Forecast, Scorer
-from mixpick.benchmark.tasks import Task, all_tasks, select
+from mixpick.benchmark.tasks import RECORD_FORMAT_VERSION, Task, all_tasks, select
 from mixpick.benchmark.windows import Windows, load_windows
 from mixpick.errors import MixpickError
-from mixpick.files import PathLike, read_json, write_json
+from mixpick.files import PathLike, read_json, require_format, write_json
 from mixpick.fingerprints import digest
 from mixpick.logs import logger, progress
 
@@ -31,6 +31,8 @@ class Predictor:
     settings: Mapping[str, Any]
     identity: str
     """Changes whenever the forecasts would: with weights, settings, seed or code."""
+    context: int | None = None
+    """How many of the newest points a forecast is made from, if not all."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,7 @@ class Benchmark:
     def prepared(cls, record: PathLike, folder: PathLike) -> "Benchmark":
         """The benchmark that `mixpick.benchmark.prepare` described in `record`."""
         described = read_json(record)
+        require_format(record, described, RECORD_FORMAT_VERSION)
         origin = described["origin"]
         if own := described.get("own"):
             return cls.in_folder(own["name"], [Task(**own["task"])], folder)
@@ -135,6 +138,7 @@ def evaluate(
             "format": FORMAT_VERSION,
             "benchmark": benchmark.name,
             "forecast": predictor.settings,
+            "context": predictor.context,
             "seconds": sum(scored["seconds"] for scored in scores.values()),
             "examples": [scores[task]["example"] for task in scores if task in illustrated],
         }
@@ -148,4 +152,5 @@ def _read_finished(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
     saved = read_json(path)
-    return saved["tasks"] if saved["format"] == FORMAT_VERSION else {}
+    require_format(path, saved, FORMAT_VERSION)
+    return saved["tasks"]

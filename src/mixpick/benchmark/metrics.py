@@ -22,7 +22,8 @@ def summarise(samples: np.ndarray) -> Forecast:
     """
     ordered = samples.transpose(0, 2, 1).copy()
     ordered.sort()
-    quantiles = {str(q): ordered[..., round((samples.shape[1] - 1) * q)] for q in LEVELS}
+    # Copies, since a view would keep all the samples in memory.
+    quantiles = {str(q): ordered[..., round((samples.shape[1] - 1) * q)].copy() for q in LEVELS}
     with np.errstate(invalid="ignore"):
         return {"mean": samples.mean(axis=1, dtype=np.float64), **quantiles}
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixpick.benchmark.held_out import CALENDAR
-from mixpick.benchmark.prepare import FORMAT_VERSION
-from mixpick.benchmark.tasks import own_task
+from mixpick.benchmark.tasks import RECORD_FORMAT_VERSION, own_task, require_horizon
 from mixpick.benchmark.windows import Windows
 from mixpick.corpus.frequency import parse_frequency
 from mixpick.corpus.own.grid import step_seconds
@@ -33,6 +32,7 @@ class OwnBenchmark(NamedTuple):
 
 
 def read_benchmark(path: Path, horizon: int, options: ReadingOptions | None = None) -> OwnBenchmark:
+    require_horizon(horizon)
     data = read_series(path, options)
     series = {
         name: values
@@ -75,7 +75,7 @@ def write_own(own: OwnBenchmark, folder: PathLike, record: PathLike) -> None:
     write_json(
         record,
         {
-            "format": FORMAT_VERSION,
+            "format": RECORD_FORMAT_VERSION,
             "origin": "own",
             "commit": None,
             "tasks": {task.key: len(own.windows)},

@@ -3,15 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from mixpick.benchmark.tasks import GIFT_EVAL_REPOSITORY, all_tasks, folders_of, select
+from mixpick.benchmark.tasks import (
+    GIFT_EVAL_REPOSITORY,
+    RECORD_FORMAT_VERSION,
+    all_tasks,
+    folders_of,
+    select,
+)
 from mixpick.benchmark.windows import load_windows
 from mixpick.corpus.hub import download_folder, pin
 from mixpick.corpus.saved import STATE
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, write_json
 from mixpick.logs import progress
-
-FORMAT_VERSION = 1
 
 
 def record_benchmark(
@@ -28,7 +32,8 @@ def record_benchmark(
         )
     forecasts = {task.key: len(load_windows(task, Path(folder))) for task in tasks}
     write_json(
-        record, {"format": FORMAT_VERSION, "origin": origin, "commit": commit, "tasks": forecasts}
+        record,
+        {"format": RECORD_FORMAT_VERSION, "origin": origin, "commit": commit, "tasks": forecasts},
     )
 
 

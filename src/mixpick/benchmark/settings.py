@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from mixpick.benchmark.tasks import Task, all_tasks, own_task, select
+from mixpick.benchmark.tasks import Task, all_tasks, own_task, require_horizon, select
 from mixpick.corpus.own.settings import ReadingOptions, require_own_file
 from mixpick.errors import MixpickError
 from mixpick.settings import Settings
@@ -40,6 +40,7 @@ class BenchmarkSettings(Settings):
             require_own_file(self.path)
             if self.horizon is None:
                 raise MixpickError("`origin: own` needs a `horizon`, the steps to forecast")
+            require_horizon(self.horizon)
         elif self.horizon or self.reading != ReadingOptions():
             raise MixpickError("horizon and reading are for a file, so they need `origin: own`")
         elif self.path and self.origin == "embedded":

@@ -12,6 +12,8 @@ from mixpick.corpus.own.settings import DOMAIN
 from mixpick.errors import MixpickError, unknown
 
 GIFT_EVAL_REPOSITORY = "Salesforce/GiftEval"
+RECORD_FORMAT_VERSION = 1
+"""Of the file that lists the tasks of a study."""
 TABLES = {"gift-eval": "gift_eval_tasks.csv", "embedded": "embedded_tasks.csv"}
 TERMS = {"short": 1, "medium": 10, "long": 15}
 """How many times the short horizon each term is."""
@@ -19,6 +21,7 @@ _SHORT_HORIZONS = {"S": 60, "T": 48, "H": 48, "D": 30, "W": 8, "M": 12}
 # The benchmark gives daily and weekly data no season.
 _SEASONS = {"S": 3600, "T": 1440, "H": 24, "B": 5, "M": 12, "Q": 4}
 _MOST_WINDOWS = 20
+MAX_HORIZON = 65_536
 
 
 @dataclass(frozen=True)
@@ -82,6 +85,11 @@ def all_tasks(origin: str) -> list[Task]:
             for term in row["terms"].split()
         ]
     return tasks
+
+
+def require_horizon(horizon: int) -> None:
+    if not 1 <= horizon <= MAX_HORIZON:
+        raise MixpickError(f"horizon must be from 1 to {MAX_HORIZON:,}, got {horizon:,}")
 
 
 def own_task(path: Path, horizon: int, freq: str = "") -> Task:

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from mixpick.errors import MixpickError
-from mixpick.files import read_json, write_json
+from mixpick.files import read_json, require_format, write_json
 from mixpick.logs import logger
 
 FORMAT_VERSION = 1
@@ -71,6 +71,7 @@ def pin(repository: str, revision: str) -> Snapshot:
     if not record.exists():
         write_json(record, {"format": FORMAT_VERSION, **_resolve(repository, revision)})
     pinned = read_json(record)
+    require_format(record, pinned, FORMAT_VERSION)
     logger.info("%s at %s is commit %s", repository, revision, pinned["commit"])
     return Snapshot(repository, pinned["commit"], pinned["sizes"])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from mixpick.errors import MixpickError
-from mixpick.files import atomic_path
+from mixpick.files import atomic_path, require_format
 
 FORMAT_VERSION = 1
 SUFFIXES = (".f32", ".npz")
@@ -45,8 +45,7 @@ class Store:
     def __init__(self, stem: Path) -> None:
         self.path = Path(f"{stem}.f32")
         with np.load(f"{stem}.npz") as saved:
-            if saved["format"] != FORMAT_VERSION:
-                raise MixpickError(f"{stem}.npz is of another version of mixpick: delete it")
+            require_format(f"{stem}.npz", {"format": int(saved["format"])}, FORMAT_VERSION)
             self.records: Records = saved["records"]
             self.checksum = str(saved["checksum"])
 

@@ -1,6 +1,5 @@
 """The command line. Each command imports what it needs, so that `--help` is instant."""
 
-import itertools
 import os
 import sys
 from collections.abc import Sequence
@@ -9,10 +8,13 @@ from typing import Any
 
 import click
 
-from mixpick.errors import MixpickError
-from mixpick.locations import PROJECT
+from mixpick.errors import EXPECTED, described
+from mixpick.generators.registry import MAX_LENGTH, MIN_LENGTH, PRESETS
+from mixpick.jobs import collect_garbage_rarely
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
+_FOLDER = click.Path(file_okay=False, path_type=Path)
+_LENGTH = click.IntRange(MIN_LENGTH, MAX_LENGTH)
 _READING = click.option(
     "--reading",
     multiple=True,
@@ -23,10 +25,11 @@ _READING = click.option(
 
 class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
+        collect_garbage_rarely()
         try:
             return super().invoke(context)
-        except (MixpickError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+        except EXPECTED as error:
+            raise click.ClickException(described(error)) from error
 
 
 @click.group(
@@ -34,44 +37,42 @@ class _Commands(click.Group):
 )
 @click.version_option(package_name="mixpick")
 def main() -> None:
-    """Find out what to pretrain a time-series foundation model on."""
+    """Find out what to pretrain a time-series foundation model on.
+
+    Start with `mixpick run`: a small study that ends in results/quick/report.html.
+    """
 
 
 @main.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def run(arguments: tuple[str, ...]) -> None:
-    """Run a study in the current folder. ARGUMENTS go to Snakemake.
+    """Run a study in the current folder, or go on with it.
+
+    ARGUMENTS are Snakemake's (see `snakemake --help`). A study is quick, paper, released, or a
+    file of yours. The targets are generate, corpora, train, evaluate, tables, all (the default),
+    crosscheck, published, and any file under results/.
 
     \b
-    mixpick run                                  the quick study, on all cores
-    mixpick run --profile slurm -n               plan the paper's study
-    mixpick run --configfile my.yaml -- tables   your own study, up to its tables
+    mixpick run                              the quick study, on all cores
+    mixpick run --configfile my.yaml -n      list the jobs of your study
+    mixpick run --configfile my.yaml tables  run it as far as its tables
+    mixpick run --profile slurm              the paper's study, on a cluster
     """
-    options = {argument.split("=")[0] for argument in arguments}
-    command = [sys.executable, "-m", "snakemake", "--snakefile", str(PROJECT / "Snakefile")]
-    if not options & {"--profile", "--executor"} and not any(
-        option.startswith(("-c", "-j", "--cores", "--jobs")) for option in options
-    ):
-        command += ["--cores", "all"]
-    shipped_profile = str(PROJECT / "profiles" / "slurm")
-    for previous, argument in itertools.pairwise(["", *arguments]):
-        names_ours = (previous, argument) == ("--profile", "slurm") or argument == "--profile=slurm"
-        if names_ours and not Path("slurm").is_dir():
-            argument = argument.replace("slurm", shipped_profile)
-        command.append(argument)
-    os.execv(sys.executable, command)
+    from mixpick.study.launch import snakemake_command
+
+    os.execv(sys.executable, snakemake_command(arguments))
 
 
 @main.command()
 @click.argument("name")
 @click.option("--count", type=int, required=True, help="How many windows to draw.")
 @click.option("--out", type=_FILE, required=True, help="A .arrow, .parquet or .npy file.")
-@click.option("--length", default=1024, help="Points in each window, from 16 to 16,384.")
+@click.option("--length", type=_LENGTH, default=1024, help="Points in each window.")
 @click.option("--seed", default=42, help="Window i depends on this and on i, not on the count.")
 @click.option("--start", default=0, help="The index of the first window.")
 @click.option(
     "--preset",
-    type=click.Choice(["paper", "released"]),
+    type=click.Choice(PRESETS),
     default="paper",
     help="Follow the paper's text, or the authors' code.",
 )
@@ -80,11 +81,16 @@ def generate(name: str, count: int, out: Path, **options: Any) -> None:
     """Draw synthetic windows.
 
     NAME is a generator (arima, chaotic, ets, fbm, garch, kernelsynth, sde, stepfunction, timesynth,
-    tsi, waveform), mixed11, or weights such as ets=3,kernelsynth=1.
+    tsi, waveform), mixed11, or weights over those. The first use of a generator compiles it.
+
+    \b
+    mixpick generate mixed11 --count 100000 --out mixed11.arrow
+    mixpick generate ets=3,kernelsynth=1 --count 500 --out blend.npy
     """
     from mixpick.corpus.synthetic import write_generated
 
-    write_generated(out, _pairs(name.split(",")) if "=" in name else name, count, **options)
+    write_generated(out, _weights(name) if "=" in name else name, count, **options)
+    click.echo(f"Wrote {count:,} windows of {options['length']:,} points to {out}.", err=True)
 
 
 @main.command()
@@ -129,6 +135,10 @@ def evaluate(
     """Score a model zero-shot. If it is interrupted, the same command goes on.
 
     MODEL is a run's model folder, a Chronos or Moirai saved by upstream, or seasonal-naive.
+
+    \b
+    mixpick evaluate seasonal-naive --benchmark GiftEval --out naive.csv
+    mixpick evaluate my-run/model --benchmark my.csv --horizon 14 --out my-run.csv
     """
     from mixpick.benchmark.command import evaluate_command
 
@@ -140,15 +150,18 @@ def evaluate(
 @click.argument("results", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=_FOLDER,
     required=True,
     help="The folder for the tables.",
 )
-@click.option("--replicates", type=int, help="Bootstrap replicates.  [default: the paper's]")
+@click.option("--replicates", type=int, help="Bootstrap replicates.  [default: 10000]")
 def tables(results: Path, out: Path, replicates: int | None) -> None:
     """Write the paper's tables as CSV, Markdown and LaTeX.
 
     RESULTS is a study's results folder, or the authors' published one.
+
+    \b
+    mixpick tables results/quick --out tables
     """
     from mixpick.analysis.command import tables_command
 
@@ -159,7 +172,7 @@ def tables(results: Path, out: Path, replicates: int | None) -> None:
 @click.argument("data", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=_FOLDER,
     required=True,
     help="The folder for audit.html and the CSV files.",
 )
@@ -170,7 +183,7 @@ def tables(results: Path, out: Path, replicates: int | None) -> None:
 )
 @click.option(
     "--length",
-    type=click.IntRange(16, 16_384),
+    type=_LENGTH,
     default=1024,
     help="The longest window. A shorter series is judged at its own length.",
 )
@@ -193,6 +206,9 @@ def audit(
 
     Finds which generators make series like yours, which of yours none does, and which repeat each
     other or a benchmark, even at another scale. DATA is a CSV, Parquet or GluonTS Arrow file.
+
+    \b
+    mixpick audit my.csv --out audit
     """
     from mixpick.audit.command import audit_command
 
@@ -226,15 +242,19 @@ def status(study: str) -> None:
     click.echo(summary(load_study([study])))
 
 
-def _pairs(texts: Sequence[str]) -> dict[str, Any]:
-    """KEY=VALUE texts as a mapping, with numbers as numbers."""
-    pairs: dict[str, Any] = {}
+def _pairs(texts: Sequence[str]) -> dict[str, str]:
+    """KEY=VALUE texts as a mapping."""
+    pairs: dict[str, str] = {}
     for text in texts:
         key, equals, value = (part.strip() for part in text.partition("="))
         if not equals or key in pairs:
             raise click.UsageError(f"expected KEY=VALUE with each key once, got {text!r}")
-        try:
-            pairs[key] = float(value)
-        except ValueError:
-            pairs[key] = value
+        pairs[key] = value
     return pairs
+
+
+def _weights(text: str) -> dict[str, float]:
+    try:
+        return {name: float(weight) for name, weight in _pairs(text.split(",")).items()}
+    except ValueError:
+        raise click.UsageError(f"weights must be numbers, as in ets=3, got {text!r}") from None

@@ -8,6 +8,20 @@ class MixpickError(ValueError):
     """An expected failure. Its message names the cause and is shown without a traceback."""
 
 
+EXPECTED = (MixpickError, OSError, MemoryError)
+
+
+def described(error: Exception) -> str:
+    """What to tell the user of a failure.
+
+    >>> described(MixpickError("no such study")), described(MemoryError()), described(KeyError(1))
+    ('no such study', 'out of memory', 'KeyError: 1')
+    """
+    if isinstance(error, MemoryError):
+        return f"out of memory: {error}".removesuffix(": ")
+    return str(error) if isinstance(error, EXPECTED) else f"{type(error).__name__}: {error}"
+
+
 def unknown(kind: str, name: object, choices: Iterable[str]) -> MixpickError:
     """The error for a name that is not among `choices`, with the nearest valid one.
 

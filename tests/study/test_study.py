@@ -67,6 +67,10 @@ def test_released_differs_from_paper_only_where_the_release_does():
             "models: {moirai: {network: {width: 100}}}",
             "models.moirai.network.width: .*multiple of 64",
         ),
+        ("length: 16385", "length: .*less than or equal to 16384"),
+        ("windows: 100_000_001", "windows: .*less than or equal to 100000000"),
+        ("{windows: 10_001, shard_windows: 1}", "at most 10,000 shards"),
+        ("models: {moirai: {training: {batch: 600_000}}}", "models.moirai.training.batch is 600"),
         ("seeds: [1, 1]", "seeds: .* lists a value twice"),
         ("crosscheck: {runs: [moirai/ets/seed43]}", "nearest valid one is 'moirai/ets/seed42'"),
         ("extends: papr", "extends: unknown study 'papr'; the nearest valid one is 'paper'"),
@@ -97,7 +101,10 @@ def test_a_file_extends_another_and_gives_mixtures_whole(tmp_path):
     [
         ("seeds: [1]\nwindows: 5\nseeds: [2]", "line 5: 'seeds' is given twice"),
         ("search:\n#  proxies: 50", "line 3: 'search' is empty"),
-        ("seeds: [1", "cannot read .*my.yaml"),
+        ("seeds: [1", r"cannot read .*my.yaml: line 3: [^\n]*expected ',' or '\]'[^\n]*$"),
+        ("real:\n\tpath: a", "line 4: .*found character '.t'"),
+        pytest.param(f"seeds: {'[' * 5000}{']' * 5000}", "cannot read", id="nested"),
+        pytest.param("#" * 10**6, "is over 1 MB", id="long"),
     ],
 )
 def test_yaml_that_would_be_misread_is_refused(tmp_path, text, message):
@@ -116,6 +123,14 @@ def test_nesting_past_the_limit_is_refused():
     chain = {f"c{n}": {f"c{n - 1}" if n else "ets": 1, "tsi": 1} for n in range(2000)}
     with pytest.raises(MixpickError, match="nest at most 32 deep"):
         load_study([], {"corpora": chain})
+
+
+def test_runs_past_the_limit_are_refused_without_being_listed():
+    corpora = {f"c{n}": {"ets": 1} for n in range(1000)}
+    with pytest.raises(MixpickError, match="may have 10,000 runs"):
+        load_study([], {"corpora": corpora, "seeds": list(range(100_000))})
+    changes = {"train_on": ["real"], "seeds": list(range(5000))}
+    assert len(load_study([], changes).runs) == 10_000
 
 
 @given(st.lists(st.floats(0.001, 1000), min_size=1, max_size=12), st.integers(0, 10**8))

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -74,6 +76,30 @@ def test_a_bad_configuration_stops_before_any_job_without_a_traceback(project):
     assert "unknown key 'learning_rat'; the nearest valid one is 'learning_rate'" in output
     assert "Traceback" not in output
     assert not (project.folder / "results").exists()
+
+
+def test_a_study_that_cannot_fit_the_disk_stops_before_any_job(project):
+    project.configure(windows=100_000_000, shard_windows=50_000_000, length=16_384)
+    output = project.run("generate", "--cores", 1, succeeds=False)
+    # Twelve sources, at four bytes a point and 3% more.
+    assert "cannot write results/miniature/shards: it needs 81,012" in output
+    assert not (project.results / "logs").exists()
+
+
+def test_a_failed_jobs_cause_is_said_last_without_a_traceback(project):
+    (project.folder / "my.csv").write_text("a,b\nx,y\n")
+    project.configure(benchmark={"origin": "own", "path": "my.csv", "horizon": 2})
+    output = project.run("results/miniature/benchmark.json", "--cores", 1, succeeds=False)
+    _, after = output.split("Exiting because a job execution failed")
+    assert re.search(r"^Error: .*my.csv.* \(results/miniature/logs/\S+\)$", after, re.M)
+    assert "Traceback" not in output
+
+
+def test_a_library_that_does_not_load_is_in_the_jobs_log(project):
+    (project.folder / "src/numba.py").write_text("raise ImportError('no libfoo.so here')")
+    shard = "results/miniature/shards/ets/00000.arrow"
+    output = project.run(shard, "--cores", 1, succeeds=False)
+    assert "Error: ImportError: no libfoo.so here (results/miniature/logs/generate/" in output
 
 
 def test_a_study_file_on_the_cluster_must_say_what_it_extends(project):

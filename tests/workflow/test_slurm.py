@@ -6,7 +6,10 @@ import signal
 from pathlib import Path
 
 import pytest
+import yaml
 from slurm_cluster import obstacle, running_cluster, wait_for
+
+from mixpick.locations import PROJECT
 
 pytestmark = pytest.mark.slow
 PROFILE = (
@@ -71,6 +74,32 @@ def test_only_gpu_rules_ask_for_a_gpu_and_a_job_that_cannot_see_it_fails(cluster
     assert "SLURM gave this job a GPU, but torch" in log.read_text()
 
 
+def test_the_profile_retries_waits_for_outputs_and_leaves_jobs_their_names():
+    """The plugin finds its jobs by the name that it gives them."""
+    profile = yaml.safe_load((PROJECT / "profiles/slurm/config.yaml").read_text())
+    assert profile["retries"] >= 1
+    assert profile["latency-wait"] >= 30
+    assert not re.search("job-?name", str(profile))
+
+
+def test_a_users_request_is_passed_on_and_an_output_that_is_late_is_awaited(cluster, study):
+    study.configure(threads=16)
+    study.run("corpora", "--cores", 1)
+    record = study.results / "runs/moirai/ets/seed42/training.json"
+    late = f"mv {record} hidden; (sleep 4; mv hidden {record}) >/dev/null 2>&1 &"
+    with (study.folder / "workflow/scripts/train_model.py").open("a") as script:
+        script.write(f"import os\nos.system({late!r})\n")
+    requests = ("--set-resources", "train_model:gpu=2", "train_model:runtime=60")
+    study.run("train", *PROFILE, "--latency-wait", 20, *requests, environment=cluster.environment)
+
+    (job,) = cluster.jobs()
+    request = (job["TresPerJob"], job["NumCPUs"], job["NumTasks"], job["TimeLimit"])
+    assert (request, job["JobState"]) == (("gres:gpu:2", "16", "1", "01:00:00"), "COMPLETED")
+    log = (study.results / "logs/train/moirai/ets/seed42.log").read_text()
+    assert log.count("INFO started") == 1
+    assert record.exists()
+
+
 def training_process(job_id):
     for process in Path("/proc").glob("[0-9]*"):
         try:
@@ -83,10 +112,10 @@ def training_process(job_id):
     raise AssertionError(f"job {job_id} is not training")
 
 
-def test_a_run_survives_cancel_kill_and_time_out_while_another_fails(
+def test_a_run_survives_cancel_kill_time_out_and_pre_emption_while_another_fails(
     cluster, study, tmp_path_factory
 ):
-    study.configure(models={"moirai": {"training": {"steps": 2500}}})
+    study.configure(models={"moirai": {"training": {"steps": 3000}}})
     study.run("corpora", "--cores", 1)
     scratch = tmp_path_factory.mktemp("scratch")
     reference = study.copy(scratch / "reference")
@@ -112,10 +141,17 @@ def test_a_run_survives_cancel_kill_and_time_out_while_another_fails(
         os.kill(training_process(job), signal.SIGSTOP)  # SLURM takes a while to notice the time.
         cluster.call("scontrol", "update", f"JobId={job}", "EndTime=now+1")
 
+    def pre_empt(job):
+        """As a site does that requeues: the job keeps its number, and Snakemake is not told."""
+        cluster.call("scontrol", "requeue", job)
+        wait_for(lambda: attempts()[-1]["JobState"] == "PENDING")
+        cluster.call("scontrol", "update", f"JobId={job}", "StartTime=now")
+
     faults = [
         lambda job: cluster.call("scancel", job),
         lambda job: os.kill(training_process(job), signal.SIGKILL),
         time_out,
+        pre_empt,
     ]
     try:
         for number, fault in enumerate(faults):
@@ -134,6 +170,7 @@ def test_a_run_survives_cancel_kill_and_time_out_while_another_fails(
         "TIMEOUT",
         "COMPLETED",
     ]
+    assert attempts()[-1]["Restarts"] == "1"
     assert "resuming after step" in (study.results / "logs/train/moirai/ets/seed42.log").read_text()
     assert (study.results / weights).read_bytes() == (reference.results / weights).read_bytes()
     assert [job["JobState"] for job in jobs_of(cluster, "moirai_ets_1")] == ["FAILED"] * 4

@@ -4,8 +4,10 @@ import os
 import re
 import shutil
 import sys
+import time
 from pathlib import Path
 
+from mixpick.corpus.space import require_space
 from mixpick.errors import MixpickError
 from mixpick.fingerprints import code_version, file_version
 from mixpick.generators.registry import GENERATORS
@@ -14,6 +16,7 @@ from mixpick.models.registry import modules_of
 from mixpick.plugins import module_name
 from mixpick.study import costs
 from mixpick.study.loading import claim_results, load_study, require_own_results, results_folder
+from mixpick.study.status import failures
 
 # Read here, because Snakemake's own merge would not follow `extends`.
 STUDY_FILES = workflow.overwrite_configfiles
@@ -25,11 +28,16 @@ except MixpickError as error:
 
 RESULTS = results_folder(study).as_posix()
 RUN = f"{RESULTS}/runs/{{model}}/{{corpus}}/seed{{seed}}"
+STARTED = time.time()
 ENVIRONMENT = "../../envs/mixpick.yaml"
 os.environ.update(MIXPICK_PACKAGE=str(PACKAGE))  # For the environments' post-deploy scripts.
 
 
 onstart:
+    try:
+        require_space(Path(RESULTS, "shards"), windows_to_write(), study.length)
+    except MixpickError as error:
+        sys.exit(f"Error: {error}")
     claim_results(study, STUDY_FILES)
     logger.info(f"Study {study.name}: {len(study.runs)} runs, results in {RESULTS}")
     # Jobs size their batches to the memory of the GPU, so on one machine they take turns.
@@ -39,6 +47,24 @@ onstart:
     for name, estimate in {"train_model": costs.training, "evaluate_model": costs.evaluation}.items():
         if workflow.get_rule(name).restart_times:
             workflow.get_rule(name).restart_times += costs.further_jobs(study, estimate)
+
+
+onsuccess:
+    report = Path(RESULTS, "report.html")
+    if report.exists() and report.stat().st_mtime >= STARTED:
+        logger.info(f"The answer is in {report}")
+
+
+# Snakemake's own account of a failed job buries its cause.
+onerror:
+    if causes := failures(Path(RESULTS), STARTED):
+        logger.error(causes)
+
+
+def windows_to_write():
+    outputs = (Path(file) for job in workflow.dag.needrun_jobs() for file in job.output)
+    shards = (path for path in outputs if path.suffix == ".arrow" and not path.exists())
+    return sum(len(study.shard_rows(int(path.stem))) for path in shards)
 
 
 def one_of(names):

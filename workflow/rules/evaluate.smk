@@ -1,6 +1,6 @@
 from mixpick.benchmark.tasks import GIFT_EVAL_REPOSITORY, folders_of
 from mixpick.corpus.hub import download_folder
-from mixpick.corpus.stamps import data_stamp, file_stamp, reading_mb
+from mixpick.corpus.stamps import data_stamp, file_stamp
 
 TASKS = study.benchmark.selected()
 TASK_KEYS = [task.key for task in TASKS]
@@ -45,7 +45,7 @@ elif study.benchmark.origin == "own":
             ENVIRONMENT
         threads: 1
         resources:
-            **needs(mem_mb=reading_mb(BENCHMARK_FILE), minutes=20),
+            **needs(mem_mb=costs.reading_mb(BENCHMARK_FILE), minutes=20),
         params:
             horizon=study.benchmark.horizon,
             reading=study.benchmark.reading.plain(),

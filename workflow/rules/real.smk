@@ -1,6 +1,6 @@
 from mixpick.benchmark.tasks import held_out_names
 from mixpick.corpus.real.pools import is_url
-from mixpick.corpus.stamps import data_stamp, file_stamp, reading_mb
+from mixpick.corpus.stamps import data_stamp, file_stamp
 
 REAL = f"{RESULTS}/real"
 REAL_COPY = study.real.local_copy()
@@ -40,7 +40,7 @@ if study.real.origin == "own":
             ENVIRONMENT
         threads: 1
         resources:
-            **needs(mem_mb=REAL_MEM_MB + reading_mb(REAL_COPY), minutes=20),
+            **needs(mem_mb=REAL_MEM_MB + costs.reading_mb(REAL_COPY), minutes=20),
         params:
             request=REAL_REQUEST,
             reading=study.real.reading.plain(),

@@ -1,11 +1,10 @@
-"""Write the shards of the real reference."""
-
 from pathlib import Path
 
-from mixpick.corpus.real.assembly import assemble
-from mixpick.logs import log_to
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.corpus.real.assembly import assemble
+
     assemble(
         plan_path=snakemake.input.plan,
         samples=Path(snakemake.input.samples[0]).parent,

@@ -1,7 +1,8 @@
-from mixpick.corpus.manifest import write_manifest
-from mixpick.corpus.shards import by_source
-from mixpick.logs import log_to
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.corpus.manifest import write_manifest
+    from mixpick.corpus.shards import by_source
+
     shards = by_source(snakemake.input.shards)
     write_manifest(snakemake.output.manifest, snakemake.params.counts, shards)

@@ -1,8 +1,7 @@
-"""Check a local copy of GIFT-Eval."""
+from mixpick.jobs import job
 
-from mixpick.benchmark.prepare import record_benchmark
-from mixpick.logs import log_to
+with job(snakemake.log[0]):
+    from mixpick.benchmark.prepare import record_benchmark
 
-params = snakemake.params
-with log_to(snakemake.log[0]):
+    params = snakemake.params
     record_benchmark("gift-eval", params.tasks, params.folder, snakemake.output.record)

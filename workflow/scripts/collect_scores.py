@@ -1,7 +1,8 @@
 from pathlib import Path
 
-from mixpick.analysis.study_folder import write_scores
-from mixpick.logs import log_to
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.analysis.study_folder import write_scores
+
     write_scores(Path(snakemake.input.description).parent, snakemake.output.scores)

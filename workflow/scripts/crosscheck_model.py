@@ -1,9 +1,10 @@
-from mixpick.benchmark.evaluation import Benchmark
-from mixpick.crosscheck.compare import crosscheck
-from mixpick.logs import log_to
-from mixpick.models.devices import use_threads
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.benchmark.evaluation import Benchmark
+    from mixpick.crosscheck.compare import crosscheck
+    from mixpick.models.devices import use_threads
+
     use_threads(snakemake.threads)
     crosscheck(
         snakemake.wildcards.model,

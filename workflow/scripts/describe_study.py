@@ -1,5 +1,6 @@
-from mixpick.logs import log_to
-from mixpick.study.record import write_record
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.study.record import write_record
+
     write_record(snakemake.output.description, snakemake.params.description)

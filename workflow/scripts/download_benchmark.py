@@ -1,7 +1,6 @@
-"""Download GIFT-Eval."""
+from mixpick.jobs import job
 
-from mixpick.benchmark.prepare import download_gift_eval
-from mixpick.logs import log_to
+with job(snakemake.log[0]):
+    from mixpick.benchmark.prepare import download_gift_eval
 
-with log_to(snakemake.log[0]):
     download_gift_eval(snakemake.params.tasks, snakemake.params.revision, snakemake.output.record)

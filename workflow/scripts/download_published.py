@@ -1,5 +1,6 @@
-from mixpick.analysis.release import DOWNLOAD_FOLDER, download_release
-from mixpick.logs import log_to
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.analysis.release import DOWNLOAD_FOLDER, download_release
+
     download_release(DOWNLOAD_FOLDER)

@@ -1,12 +1,11 @@
-"""Score one run."""
+from mixpick.jobs import job
 
-from mixpick.benchmark.evaluation import Benchmark, evaluate
-from mixpick.benchmark.trained import trained_model
-from mixpick.logs import log_to
-from mixpick.models.devices import use_threads
+with job(snakemake.log[0]):
+    from mixpick.benchmark.evaluation import Benchmark, evaluate
+    from mixpick.benchmark.trained import trained_model
+    from mixpick.models.devices import use_threads
 
-run, params = snakemake.wildcards, snakemake.params
-with log_to(snakemake.log[0]):
+    run, params = snakemake.wildcards, snakemake.params
     use_threads(snakemake.threads)
     model = trained_model(
         folder=snakemake.input.model,

@@ -1,7 +1,8 @@
-from mixpick.corpus.synthetic import write_own
-from mixpick.logs import log_to
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.corpus.synthetic import write_own
+
     params = snakemake.params
     write_own(
         snakemake.output.shard,

@@ -1,7 +1,8 @@
-from mixpick.corpus.synthetic import write_generated
-from mixpick.logs import log_to
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.corpus.synthetic import write_generated
+
     name, params = snakemake.wildcards.generator, snakemake.params
     write_generated(
         snakemake.output.shard,

@@ -1,13 +1,14 @@
 from pathlib import Path
 
-from mixpick.analysis.figures.build import write_figures
-from mixpick.analysis.published import read_listed
-from mixpick.analysis.samples import Sources
-from mixpick.analysis.study_folder import read_study
-from mixpick.benchmark.evaluation import Benchmark
-from mixpick.logs import log_to
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.analysis.figures.build import write_figures
+    from mixpick.analysis.published import read_listed
+    from mixpick.analysis.samples import Sources
+    from mixpick.analysis.study_folder import read_study
+    from mixpick.benchmark.evaluation import Benchmark
+
     folder = Path(snakemake.input.description).parent
     results = read_study(folder)
     write_figures(

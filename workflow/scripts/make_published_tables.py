@@ -1,7 +1,8 @@
-from mixpick.analysis.published import read_listed
-from mixpick.analysis.tables.build import write_tables
-from mixpick.logs import log_to
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.analysis.published import read_listed
+    from mixpick.analysis.tables.build import write_tables
+
     published = read_listed(snakemake.input.published)
     write_tables(published, snakemake.output.tables, snakemake.params.replicates)

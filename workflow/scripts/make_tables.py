@@ -1,11 +1,12 @@
 from pathlib import Path
 
-from mixpick.analysis.published import read_listed
-from mixpick.analysis.study_folder import read_study
-from mixpick.analysis.tables.build import write_tables
-from mixpick.logs import log_to
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.analysis.published import read_listed
+    from mixpick.analysis.study_folder import read_study
+    from mixpick.analysis.tables.build import write_tables
+
     write_tables(
         read_study(Path(snakemake.input.description).parent),
         snakemake.output.tables,

@@ -1,7 +1,6 @@
-"""Plan the real reference from a local copy of the pool."""
+from mixpick.jobs import job
 
-from mixpick.corpus.real.planning import Request, plan_local
-from mixpick.logs import log_to
+with job(snakemake.log[0]):
+    from mixpick.corpus.real.planning import Request, plan_local
 
-with log_to(snakemake.log[0]):
     plan_local(Request(**snakemake.params.request), snakemake.params.folder, snakemake.output.plan)

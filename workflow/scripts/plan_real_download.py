@@ -1,9 +1,8 @@
-"""Plan the real reference from the hub."""
+from mixpick.jobs import job
 
-from mixpick.corpus.real.planning import Request, plan_download
-from mixpick.logs import log_to
+with job(snakemake.log[0]):
+    from mixpick.corpus.real.planning import Request, plan_download
 
-params = snakemake.params
-with log_to(snakemake.log[0]):
+    params = snakemake.params
     request = Request(**params.request)
     plan_download(request, params.revision, params.sizes, params.download_gb, snakemake.output.plan)

@@ -1,6 +1,7 @@
-from mixpick.logs import log_to
-from mixpick.search.proposal import propose
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.search.proposal import propose
+
     corpus, tasks = snakemake.wildcards.learned, snakemake.params.tasks
     propose(corpus, snakemake.input.proxies, tasks, snakemake.output.proposal)

@@ -1,10 +1,11 @@
-from mixpick.benchmark.evaluation import Benchmark
-from mixpick.corpus.shards import by_source
-from mixpick.logs import log_to
-from mixpick.models.devices import use_threads
-from mixpick.search.proxy import run_proxy
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.benchmark.evaluation import Benchmark
+    from mixpick.corpus.shards import by_source
+    from mixpick.models.devices import use_threads
+    from mixpick.search.proxy import run_proxy
+
     use_threads(snakemake.threads)
     params = snakemake.params
     run_proxy(

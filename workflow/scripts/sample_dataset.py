@@ -1,11 +1,10 @@
-"""Sample one data set of the real pool."""
-
 from pathlib import Path
 
-from mixpick.corpus.real.sampling import sample_dataset
-from mixpick.logs import log_to
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.corpus.real.sampling import sample_dataset
+
     sample_dataset(
         plan_path=snakemake.input.plan,
         name=snakemake.wildcards.dataset,

@@ -1,11 +1,10 @@
-"""Sample the real reference from the embedded pool."""
+from mixpick.jobs import job
 
-from mixpick.corpus.real.embedded import sample_embedded
-from mixpick.corpus.real.planning import Request
-from mixpick.logs import log_to
+with job(snakemake.log[0]):
+    from mixpick.corpus.real.embedded import sample_embedded
+    from mixpick.corpus.real.planning import Request
 
-params, output = snakemake.params, snakemake.output
-with log_to(snakemake.log[0]):
+    params, output = snakemake.params, snakemake.output
     arguments = [params.shard_windows, output.shards, output.audit, output.provenance]
     if snakemake.input:  # The user's own benchmark may hold series of the pool.
         from mixpick.benchmark.evaluation import Benchmark

@@ -1,14 +1,13 @@
-"""Sample the real reference from the user's file."""
+from mixpick.jobs import job
 
-from mixpick.benchmark.evaluation import Benchmark
-from mixpick.benchmark.held_out import held_out
-from mixpick.corpus.own.settings import ReadingOptions
-from mixpick.corpus.own.source import sample_own
-from mixpick.corpus.real.planning import Request
-from mixpick.logs import log_to
+with job(snakemake.log[0]):
+    from mixpick.benchmark.evaluation import Benchmark
+    from mixpick.benchmark.held_out import held_out
+    from mixpick.corpus.own.settings import ReadingOptions
+    from mixpick.corpus.own.source import sample_own
+    from mixpick.corpus.real.planning import Request
 
-params, output = snakemake.params, snakemake.output
-with log_to(snakemake.log[0]):
+    params, output = snakemake.params, snakemake.output
     benchmark = Benchmark.prepared(snakemake.input.record, params.benchmark)
     sample_own(
         path=params.file,

@@ -1,10 +1,11 @@
 from pathlib import Path
 
-from mixpick.logs import log_to
-from mixpick.models.devices import use_threads
-from mixpick.training.loop import train
+from mixpick.jobs import job
 
-with log_to(snakemake.log[0]):
+with job(snakemake.log[0]):
+    from mixpick.models.devices import use_threads
+    from mixpick.training.loop import train
+
     use_threads(snakemake.threads)
     train(
         snakemake.wildcards.model,

@@ -1,8 +1,7 @@
-"""Save the embedded benchmark's series."""
+from mixpick.jobs import job
 
-from mixpick.benchmark.embedded import write_embedded
-from mixpick.logs import log_to
+with job(snakemake.log[0]):
+    from mixpick.benchmark.embedded import write_embedded
 
-params, output = snakemake.params, snakemake.output
-with log_to(snakemake.log[0]):
+    params, output = snakemake.params, snakemake.output
     write_embedded(params.tasks, params.competition_series, output.folder, output.record)

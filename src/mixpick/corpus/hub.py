@@ -55,7 +55,7 @@ class Snapshot:
             )
         except Exception as error:  # The hub's client passes on those of its own dependencies.
             raise MixpickError(
-                f"cannot download {path} of {self.repository}: {error}\n"
+                f"cannot download {path} of {self.repository}: {_one_line(error)} "
                 "Finished work is kept: run the same command again to go on."
             ) from error
         if (size := file.stat().st_size) != self.sizes[path]:
@@ -85,5 +85,11 @@ def _resolve(repository: str, revision: str) -> dict[str, object]:
         tree = api.list_repo_tree(repository, recursive=True, revision=commit, repo_type="dataset")
         sizes = {entry.path: entry.size for entry in tree if isinstance(entry, RepoFile)}
     except Exception as error:
-        raise MixpickError(f"cannot list {repository} at {revision!r}: {error}") from error
+        raise MixpickError(
+            f"cannot list {repository} at {revision!r}: {_one_line(error)}"
+        ) from error
     return {"commit": commit, "sizes": sizes}
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split()).removesuffix(".") + "."

@@ -15,11 +15,6 @@ def file_stamp(path: Path) -> str:
         return digest(path.name, hashlib.file_digest(file, "sha256").hexdigest())
 
 
-def reading_mb(path: Path) -> float:
-    """The memory that reading a user's file may take. Compressed formats unpack to far more."""
-    return 2000 + min(path.stat().st_size / 1e6 * (8 if path.suffix == ".csv" else 100), 22_000)
-
-
 def data_stamp(root: Path, folders: Iterable[str]) -> str:
     """A digest of the names, sizes and times of the Arrow files. Moving `root` keeps it."""
     return digest(

@@ -1,6 +1,5 @@
 """Writing generated windows to a file, one block at a time."""
 
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mixpick.corpus.shards import record_batch, shard_schema, write_shard
+from mixpick.corpus.space import require_space
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, atomic_path
 from mixpick.generators.mixture import Mixture
@@ -16,8 +16,6 @@ from mixpick.generators.sampling import Changes, Sampler, check_stretch, check_t
 from mixpick.logs import progress
 
 _POINTS_PER_BLOCK = 2**22
-_BYTES_PER_POINT, _BYTES_PER_START = 4, 8
-_OVERHEAD = 0.03  # Headers, and the marks by which Parquet tells where a window begins.
 
 
 def write_generated(
@@ -44,7 +42,7 @@ def write_generated(
         raise MixpickError(f"cannot write {path}: it is a folder")
     sampler = Sampler(name, length=length, seed=seed, preset=preset, settings=settings)
     start, count = check_stretch(start, count)
-    _require_space(Path(path), count, sampler.length)
+    require_space(Path(path), count, sampler.length)
     weights = {family: float(share) for family, share in sampler.shares.items()}
     recipe = {
         "name": name if isinstance(name, str) else weights,
@@ -76,7 +74,7 @@ def write_own(
     code: str,
 ) -> None:
     """Write a shard of a user's own generator."""
-    _require_space(Path(path), count, length)
+    require_space(Path(path), count, length)
     sampler = OwnSampler(name, OwnGenerator.parse(generator), length, seed)
     recipe = {
         "name": name,
@@ -87,16 +85,6 @@ def write_own(
         "code": code,
     }
     write_shard(path, _blocks(sampler, start, count, 1, name), length, recipe)
-
-
-def _require_space(path: Path, count: int, length: int) -> None:
-    size = count * (_BYTES_PER_POINT * length + _BYTES_PER_START) * (1 + _OVERHEAD)
-    disk = shutil.disk_usage(next(folder for folder in path.absolute().parents if folder.exists()))
-    if disk.total and size > disk.free:  # Some network file systems report no size at all.
-        raise MixpickError(
-            f"cannot write {path}: it needs {size / 1e9:,.2f} GB, "
-            f"and {disk.free / 1e9:,.2f} GB are free"
-        )
 
 
 def _blocks(

@@ -4,6 +4,7 @@ They come from counting arithmetic at an assumed speed, so expect them within a 
 """
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from mixpick.study.schema import Study
@@ -30,6 +31,12 @@ class Cost(NamedTuple):
 def shard(study: Study) -> Cost:
     points = min(study.windows, study.shard_windows) * study.length
     return Cost(points / _GENERATED_POINTS_PER_CORE_MINUTE / study.threads, _PROCESS_MB)
+
+
+def reading_mb(path: Path) -> float:
+    """The memory that reading a user's file may take. Compressed formats unpack to far more."""
+    growth = 8 if path.suffix.lower() == ".csv" else 100
+    return _PROCESS_MB + min(growth * path.stat().st_size / 1e6, 22_000)
 
 
 def _minutes(study: Study, flops: float) -> float:

@@ -4,25 +4,15 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mixpick.errors import MixpickError, unknown
+from mixpick.errors import MixpickError
 from mixpick.files import PathLike, write_text
 from mixpick.locations import PROJECT
 from mixpick.settings import merge
 from mixpick.study.schema import Study
-from mixpick.study.yaml_files import read_mapping
+from mixpick.study.yaml_files import SHIPPED, find_study, read_mapping
 
-SHIPPED = {"quick": "config.yaml", "paper": "paper.yaml", "released": "released.yaml"}
 _SITE_FILE = Path("config", "cluster.yaml")
 _OWNER_FILE = ".study-file"
-
-
-def find_study(name_or_path: PathLike, beside: Path = Path()) -> Path:
-    """The file of a shipped study, or else a path relative to `beside`."""
-    if name_or_path in SHIPPED:
-        return PROJECT / "config" / SHIPPED[str(name_or_path)]
-    if (beside / name_or_path).is_file():
-        return beside / name_or_path
-    raise MixpickError(f"{unknown('study', str(name_or_path), SHIPPED)}, and no file has that name")
 
 
 def _lay_over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:

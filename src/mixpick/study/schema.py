@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import cached_property
+from itertools import islice
 from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, model_validator
@@ -13,7 +14,7 @@ from mixpick.corpus.real.settings import RealSettings
 from mixpick.crosscheck.settings import CrosscheckSettings
 from mixpick.errors import MixpickError, unknown
 from mixpick.generators.own import OwnGenerator
-from mixpick.generators.registry import GENERATORS
+from mixpick.generators.registry import GENERATORS, MAX_LENGTH, MIN_LENGTH
 from mixpick.generators.settings import GeneratorSettings
 from mixpick.models.chronos.settings import ChronosSettings
 from mixpick.models.moirai.settings import MoiraiSettings
@@ -28,6 +29,7 @@ from mixpick.weights import apportion
 FORMAT_VERSION = 1
 SOURCES = (*GENERATORS, "real")
 MOST_SHARDS = 10_000
+MOST_RUNS = 10_000
 
 
 def _without_repeats(values: tuple) -> tuple:
@@ -82,7 +84,7 @@ class Study(Settings):
     """Have the report say that the study is too small for its ranking to carry over."""
     windows: int = Field(ge=1, le=100_000_000)
     """Windows in each corpus."""
-    length: int = Field(ge=16, le=16_384)
+    length: int = Field(ge=MIN_LENGTH, le=MAX_LENGTH)
     """Points in each window."""
     seed: Seed = 42
     """The seed of the windows. All runs on a corpus see the same ones."""
@@ -133,6 +135,10 @@ class Study(Settings):
                         f"{group}.{model}.{key} is {points}, "
                         f"which is longer than the window (length: {self.length})"
                     )
+            try:
+                self.model(model).training.require_step_fits(self.length)
+            except MixpickError as error:
+                raise MixpickError(f"{group}.{model}.{error}") from None
         if self.search:
             _require_known("search.over", "generator", self.search.over, self.generator_names)
             _require_new("search.goals", self.learned, self.shares)
@@ -196,13 +202,16 @@ class Study(Settings):
 
     @cached_property
     def runs(self) -> list[Run]:
-        return [
+        every = (
             Run(model, corpus, seed)
             for model in self.model_names
             for corpus in self.corpus_names
             if corpus not in self.learned or self.learned[corpus][0] == model
             for seed in (self.generator_seeds if corpus in self.generator_names else self.seeds)
-        ]
+        )
+        if len(runs := list(islice(every, MOST_RUNS + 1))) > MOST_RUNS:
+            raise MixpickError(f"a study may have {MOST_RUNS:,} runs: list fewer seeds or corpora")
+        return runs
 
     @property
     def _upstream_runs(self) -> dict[str, Run]:

@@ -13,6 +13,22 @@ _SILENT_MINUTES = 30
 _RECORD = re.compile(r"^\d{4}-\S+ \S+ ([A-Z]+) (.*)$", re.MULTILINE)
 
 
+def _last_record(log: Path) -> tuple[str, str]:
+    """The level and the first line of a log's last message, which are empty if it has none."""
+    records = _RECORD.findall(log.read_text(encoding="utf-8")) if log.exists() else []
+    return records[-1] if records else ("", "")
+
+
+def failures(results: Path, since: float) -> str:
+    """Why jobs have failed since a time. Each cause is given once, with a log that has it."""
+    causes: dict[str, Path] = {}
+    for log in sorted(results.glob("logs/**/*.log")):
+        level, message = _last_record(log) if log.stat().st_mtime >= since else ("", "")
+        if level == "ERROR":
+            causes.setdefault(message, log)
+    return "\n".join(f"Error: {message} ({log})" for message, log in causes.items())
+
+
 def state_of(results: Path, run: Run) -> tuple[str, str]:
     """`done`, `waiting`, `running` or `failed`, and a few words more."""
     folder = results / "runs" / run.path
@@ -23,10 +39,9 @@ def state_of(results: Path, run: Run) -> tuple[str, str]:
         return "done", ""
     stage = "evaluate" if trained else "train"
     log = results / "logs" / stage / f"{run.path}.log"
-    records = _RECORD.findall(log.read_text(encoding="utf-8")) if log.exists() else []
-    if not records or records[-1][1].startswith("finished in"):
+    level, message = _last_record(log)
+    if not level or message.startswith("finished in"):
         return "waiting", f"to {stage}"
-    level, message = records[-1]
     if level == "ERROR":
         return "failed", f"{message} ({log})"
     silence = (time.time() - log.stat().st_mtime) / 60

@@ -58,7 +58,7 @@ def _download(url: str) -> Path:
                 read_index_rows(scratch)  # Never keep a proxy's error page.
         except (OSError, HTTPException, MixpickError) as error:
             raise MixpickError(
-                f"cannot download the index {url}: {error}\n"
+                f"cannot download the index {url}: {error}. "
                 "Fetch it another way, and name the file as real.index."
             ) from error
     return path

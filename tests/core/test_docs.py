@@ -22,11 +22,13 @@ def test_every_link_leads_somewhere(page):
         assert not anchor or anchor in anchors(target), link
 
 
-def test_the_studies_in_the_manual_and_the_benchmarks_are_valid(tmp_path):
-    text = (PROJECT / "docs/configuration.md").read_text(encoding="utf-8")
-    studies = list(PROJECT.glob("benchmarks/studies/*.yaml"))
-    for number, block in enumerate(re.findall(r"```yaml\n(.*?)```", text, re.S)):
-        studies.append(tmp_path / f"{number}.yaml")
-        studies[-1].write_text(block)
-    runs = {study.name: len(study.runs) for study in (load_study([path]) for path in studies)}
-    assert runs == {"more-real": 24, "one-gpu": 13, "kernelsynth-released": 1, "moirai-cpu": 1}
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(PROJECT)))
+def test_no_command_is_outside_the_blocks_that_are_tested(page):
+    prose = re.sub(r"^```.*?^```", "", page.read_text(encoding="utf-8"), flags=re.M | re.S)
+    assert not re.findall(r"^ {4,}(?:python3?|mixpick|snakemake|pip) .*", prose, re.M)
+
+
+def test_the_benchmarks_studies_are_valid():
+    studies = [load_study([path]) for path in PROJECT.glob("benchmarks/studies/*.yaml")]
+    runs = {study.name: len(study.runs) for study in studies}
+    assert runs == {"kernelsynth-released": 1, "moirai-cpu": 1}

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from mixpick.models.chronos import checkpoint
 from mixpick.models.chronos.network import T5, attend
+from mixpick.models.chronos.sampling import draw_tokens
 from mixpick.models.chronos.settings import ChronosForecast
 from mixpick.models.chronos.tokens import END, MISSING, decode, encode, scales, spans
 from mixpick.models.devices import autocast, pick_device, working_memory
@@ -50,17 +51,6 @@ class Decoding:
             x = layer(x, partial(self._attend_own_path, cache), 0.0, memory)
         self.step += 1
         return self.network.logits(x)
-
-
-def draw_tokens(logits: Tensor, uniforms: Tensor, settings: ChronosForecast) -> Tensor:
-    """One token for each row of logits, by inverting the distribution of the likeliest."""
-    logits[..., END] = -torch.inf
-    kept = min(settings.top_k, logits.shape[-1] - 1)
-    top, tokens = logits.topk(kept)
-    cumulative = (top.float() / settings.temperature).softmax(-1).cumsum(-1)
-    rank = (cumulative < uniforms[..., None]).sum(-1, keepdim=True).clamp_(max=kept - 1)
-    # Logits that are not numbers must fail the evaluation, not pass for some token.
-    return tokens.gather(-1, rank)[..., 0].where(cumulative[..., -1].isfinite(), END)
 
 
 class ChronosForecaster:

@@ -143,6 +143,8 @@ class T5(nn.Module):
             kept = (context[0] != MISSING).nonzero()[:, 0]
             context, bias = context[:, kept], bias.index_select(1, kept).index_select(2, kept)
         hidden = missing_bias(context)
+        if is_eager_cpu(context) and not hidden.any():  # Then all rows can share one bias.
+            hidden = hidden[:1]
         bias = bias + hidden
         x = self.embed(context, rate)
         for layer in self.encoder.layers:

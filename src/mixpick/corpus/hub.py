@@ -77,7 +77,7 @@ def pin(repository: str, revision: str) -> Snapshot:
 
 
 def _resolve(repository: str, revision: str) -> dict[str, object]:
-    from huggingface_hub import HfApi, RepoFile
+    from huggingface_hub.hf_api import HfApi, RepoFile
 
     try:
         api = HfApi()

@@ -177,6 +177,15 @@ def test_names_stay_as_typed_and_a_remark_splits_no_series(read, table, caplog):
     assert "not read as series: ['sky']" in caplog.text
 
 
+def test_series_that_follow_one_another_are_not_joined_unasked(read):
+    rows = (f"{'ab'[day > 3]},2024-01-0{day},{day}" for day in range(1, 7))
+    text = "\n".join(["site,date,load", *rows])
+    with pytest.raises(MixpickError, match="'site' may name series that follow one another"):
+        read(text)
+    assert_read(read(text, id_columns="site"), {"a": [1, 2, 3], "b": [4, 5, 6]})
+    assert_read(read(text, value_columns="load"), {"load": [1, 2, 3, 4, 5, 6]})
+
+
 @pytest.mark.parametrize(
     ("cell", "point", "comma"), [("1.234", 1.234, 1234), ("1,234", 1234, 1.234)]
 )

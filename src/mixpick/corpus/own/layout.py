@@ -48,7 +48,7 @@ def find_layout(table: Table, options: ReadingOptions) -> Layout:
         if table.delimiter and place and place not in taken and not table.names[place]:
             row = pc.index(table.columns[place].is_valid(), True).as_py()
             raise table.error(row, f"it has a value in column {place + 1}, which has no name")
-    ids = ids or _id_columns(table, times, free)
+    ids = ids or _id_columns(table, times, free, bool(values))
     free = [place for place in free if place not in ids]
     values = values or _value_columns(table, time, bool(ids), free)
     names = [table.names[place] for place in values]
@@ -100,7 +100,9 @@ def _clock_column(table: Table) -> int | None:
     return None
 
 
-def _id_columns(table: Table, times: pa.ChunkedArray, free: Sequence[int]) -> list[int]:
+def _id_columns(
+    table: Table, times: pa.ChunkedArray, free: Sequence[int], values_named: bool
+) -> list[int]:
     place = table.find("unique_id", "item_id", "series_id")
     if place is not None and place in free:
         return [place]
@@ -113,12 +115,27 @@ def _id_columns(table: Table, times: pa.ChunkedArray, free: Sequence[int]) -> li
         if 2 * cells.null_count < len(cells) and len(cells.unique()) < len(cells)
     ]
     varied = [place for place in candidates if len(columns[place].drop_null().unique()) > 1]
-    # Where next to no time repeats, text is a remark and must not split the series.
-    if not varied or len(times.unique()) > 0.9 * len(times):
+    if not varied:
+        return []
+    # Where next to no time repeats, text is a remark, unless series follow one another in time.
+    if len(times.unique()) > 0.9 * len(times):
+        for place in varied:
+            if not values_named and _comes_in_blocks(columns[place]):
+                raise MixpickError(
+                    f"{table.path}: the column {table.names[place]!r} may name series that follow "
+                    "one another in time. If it does, set the reading option `id_columns` to it; "
+                    "if it is a remark, set `value_columns`"
+                )
         return []
     if len(varied) > 1:
         raise _unclear(table, "the names of the series", "id_columns", varied)
     return varied
+
+
+def _comes_in_blocks(cells: pa.ChunkedArray) -> bool:
+    cells = cells.drop_null()
+    changes = pc.sum(pc.not_equal(cells[1:], cells[:-1])).as_py()
+    return changes + 1 == len(cells.unique())
 
 
 def _value_columns(table: Table, time: int, long: bool, free: Sequence[int]) -> list[int]:

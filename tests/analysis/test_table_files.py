@@ -134,3 +134,18 @@ def test_any_part_of_a_study_has_tables_and_an_answer(make_study, seeds, models,
         for render in (to_csv, to_markdown, to_latex):
             assert "nan" not in render(table)
     assert answer(results, models[0]).best in seeds
+
+
+def test_another_studys_tables_do_not_stay_behind_but_the_users_files_do(
+    folder, make_study, tmp_path
+):
+    compiled = shutil.ignore_patterns("*.aux", "*.log", "*.pdf")
+    used = shutil.copytree(folder, tmp_path / "used", ignore=compiled)
+    before = len(list(used.iterdir()))
+    (used / "mine.csv").write_text("a\n")
+    results = read_study(make_study({"walk": (1.3, 1)}))
+    for out in (used, tmp_path / "new"):
+        write_tables(results, out, 100)
+    fresh = {path.name for path in (tmp_path / "new").iterdir()}
+    assert {path.name for path in used.iterdir()} == fresh | {"mine.csv"}
+    assert len(fresh) < before

@@ -18,7 +18,7 @@ class Answer:
 
 
 def answer(results: Results, model: str) -> Answer:
-    contest = Contest(results, model)
+    contest = Contest.of(results, model, "CRPS")
     best = contest.best
     others = {name: contest.compare(name, best) for name in results.ranked(model) if name != best}
     having = {

@@ -31,6 +31,8 @@ class Baseline:
     def normalise(self, path: Path) -> pd.DataFrame:
         """The scores in a run's results file. A run on other tasks is refused."""
         metrics = _positive_metrics(read_results(path), path)
+        if metrics.index.equals(self._metrics.index):
+            return metrics / self._metrics.to_numpy()
         for verb, tasks in (
             ("lacks", self._metrics.index.difference(metrics.index)),
             ("has the extra", metrics.index.difference(self._metrics.index)),

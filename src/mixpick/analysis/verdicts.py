@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -44,6 +45,7 @@ class Family:
     ) -> None:
         self._results, self._model, self._metric, self._tasks = results, model, metric, tasks
         self._datasets = DataSets(results.tasks["dataset"].to_numpy()[tasks])
+        self._intervals: dict[tuple[str, str], Interval | None] = {}
         tested = {
             pair: bounds.p
             for pair in pairs
@@ -73,7 +75,9 @@ class Family:
         return self._results.log_scores(self._model, corpus, self._metric)[:, self._tasks]
 
     def _interval(self, a: str, b: str) -> Interval | None:
-        return interval(self._logs(a), self._logs(b), self._datasets)
+        if (a, b) not in self._intervals:
+            self._intervals[a, b] = interval(self._logs(a), self._logs(b), self._datasets)
+        return self._intervals[a, b]
 
     def _is_fair(self, a: str, b: str) -> bool:
         first, *others = (
@@ -100,6 +104,12 @@ class Contest(Family):
     The best corpus is picked on the scores that then test it. So the correction covers every pair
     that could have been reported, and not only the pairs with the winner.
     """
+
+    @staticmethod
+    @lru_cache(maxsize=32)
+    def of(results: Results, model: str, metric: str) -> "Contest":
+        """Most tables and figures need it, and its pairs are the square of the corpora."""
+        return Contest(results, model, metric)
 
     def __init__(self, results: Results, model: str, metric: str = "CRPS") -> None:
         ranked = results.ranked(model, metric)

@@ -53,7 +53,7 @@ def ranking(results: Results) -> Plate:
 
 
 def _draw_ranking(axes: Axes, results: Results, model: str) -> None:
-    contest = Contest(results, model)
+    contest = Contest.of(results, model, "CRPS")
     best = results.score(model, contest.best)
     entries: list[tuple[float, str | None]] = [(1.0, None)]
     entries += [(results.score(model, name), name) for name in results.trained(model)]

@@ -79,7 +79,10 @@ def _curve(run: ScoredRun) -> tuple[np.ndarray, np.ndarray]:
 
 
 def forecasts(results: Results) -> Plate:
-    runs = [results.runs_of(model, Contest(results, model).best)[0] for model in results.models]
+    runs = [
+        results.runs_of(model, Contest.of(results, model, "CRPS").best)[0]
+        for model in results.models
+    ]
     count = min(_MOST_EXAMPLES, *(len(run.evaluation["examples"]) for run in runs))
     if not count:
         raise Unavailable("no example forecast was saved")

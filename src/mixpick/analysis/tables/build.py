@@ -1,5 +1,6 @@
 """Every table that follows from a set of results, and the folder that holds them."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,6 +18,8 @@ from mixpick.analysis.tables.formats import (
 )
 from mixpick.analysis.tables.table import Table
 from mixpick.files import PathLike, write_text
+
+_FORMATS = {"csv": to_csv, "md": to_markdown, "tex": to_latex}
 
 
 @dataclass(frozen=True)
@@ -66,10 +69,11 @@ def write_tables(
     """Write each table in three formats, all of them as `all.md`, and `all.tex` to compile."""
     tables = build_tables(results, replicates, published)
     folder = Path(out)
+    _remove_earlier(folder)
     for table in tables.made:
         # A table that is pasted elsewhere must take the cautions with it.
         alone = replace(table, notes=[*results.cautions, *table.notes])
-        for suffix, render in (("csv", to_csv), ("md", to_markdown), ("tex", to_latex)):
+        for suffix, render in _FORMATS.items():
             write_text(folder / f"{table.name}.{suffix}", render(alone))
     write_text(folder / "all.tex", latex_document(tables.made))
     omitted = [f"{label} is left out: {reason}." for label, reason in tables.omitted.items()]
@@ -80,3 +84,11 @@ def write_tables(
     ]
     write_text(folder / "all.md", "\n".join(paragraphs))
     return tables
+
+
+def _remove_earlier(folder: Path) -> None:
+    """A table that these results do not give must not stay behind, and pass for one of theirs."""
+    if (index := folder / "all.tex").is_file():
+        for name in re.findall(rb"\\thetable}{[^}]*}\\input{(\w+)}", index.read_bytes()):
+            for suffix in _FORMATS:
+                (folder / f"{name.decode()}.{suffix}").unlink(missing_ok=True)

@@ -103,11 +103,6 @@ class PaperComparisons:
         if not lines:
             raise Unavailable("neither Table 20 nor Table 21 has a comparison")
         lines.sort(key=lambda line: results.models.index(line.model))
-        contests = {
-            (model, metric): Contest(results, model, metric)
-            for model in results.models
-            for metric in METRICS
-        }
         yield Table(
             "intervals",
             "The paper's intervals beside ours",
@@ -119,7 +114,11 @@ class PaperComparisons:
                 *(("Ours", heading) for heading in VERDICT_COLUMNS),
             ],
             [
-                [*x.labels, *x.estimate, *verdict_cells(contests[x.model, x.metric], x.a, x.b)]
+                [
+                    *x.labels,
+                    *x.estimate,
+                    *verdict_cells(Contest.of(results, x.model, x.metric), x.a, x.b),
+                ]
                 for x in lines
             ],
             blend_notes(results),

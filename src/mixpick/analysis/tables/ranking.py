@@ -45,7 +45,7 @@ def verdict_cells(family: Family, a: str, b: str) -> list[Cell]:
 def ranking(results: Results) -> Iterator[Table]:
     rows: list[Row] = []
     for model in results.models:
-        contest = Contest(results, model)
+        contest = Contest.of(results, model, "CRPS")
         ranked: list[tuple[float, Row]] = [
             (1, [model, BASELINE, NOTHING, number(1.0), number(1.0), *[NOTHING] * 4])
         ]
@@ -75,7 +75,7 @@ def verdicts(results: Results) -> Iterator[Table]:
     rows: list[Row] = []
     for model in results.models:
         for metric in METRICS:
-            contest = Contest(results, model, metric)
+            contest = Contest.of(results, model, metric)
             rows += [
                 [model, f"{a} vs {b}", metric, *verdict_cells(contest, a, b)]
                 for a, b in contest.pairs

@@ -16,7 +16,7 @@ from mixpick.plugins import file_in, home_of, parse_source
 # These carry work out but shape no result, so editing them must not cost a rerun.
 _PLUMBING = frozenset(
     f"mixpick.{name}" for name in ("errors", "files", "fingerprints", "logs", "plugins", "settings")
-)
+) | {"mixpick.corpus.space", "mixpick.generators.memory"}
 # A model's settings reach its jobs as values, and these modules hold nothing else that shapes one.
 _MODEL_SETTINGS = re.compile(r"mixpick\.models\.(\w+\.)?settings")
 _DATA_SUFFIXES = frozenset({".csv", ".css", ".jinja", ".mplstyle"})

@@ -1,4 +1,4 @@
-"""Setting up a process that is mixpick's own: a job of the workflow, or a command."""
+"""Setting up a process that is mixpick's own: the workflow, one of its jobs, or a command."""
 
 import atexit
 import gc

@@ -1,5 +1,6 @@
 """The base of every group of settings: frozen, and strict about keys."""
 
+import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
@@ -54,7 +55,7 @@ def _describe(problem: Mapping[str, Any]) -> str:
     elif problem["type"] == "missing":
         message = "this setting is required"
     else:
-        message = f"{problem['msg']}, got {problem['input']!r}"
+        message = f"{problem['msg']}, got {reprlib.repr(problem['input'])}"
     key = ".".join(map(str, problem["loc"]))
     return f"{key}: {message}" if key else message
 

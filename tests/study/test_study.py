@@ -120,13 +120,18 @@ def test_an_option_in_scientific_notation_is_a_number(tmp_path):
 
 
 def test_nesting_past_the_limit_is_refused():
-    chain = {f"c{n}": {f"c{n - 1}" if n else "ets": 1, "tsi": 1} for n in range(2000)}
+    chain = {f"c{n}": {f"c{n - 1}" if n else "ets": 1, "tsi": 1} for n in range(900)}
     with pytest.raises(MixpickError, match="nest at most 32 deep"):
         load_study([], {"corpora": chain})
 
 
+def test_corpora_past_the_limit_are_refused_in_a_short_line():
+    with pytest.raises(MixpickError, match=r"corpora: .*at most 1000 items.{,150}$"):
+        load_study([], {"corpora": {f"c{n}": {"ets": 1} for n in range(1001)}})
+
+
 def test_runs_past_the_limit_are_refused_without_being_listed():
-    corpora = {f"c{n}": {"ets": 1} for n in range(1000)}
+    corpora = {f"c{n}": {"ets": 1} for n in range(900)}
     with pytest.raises(MixpickError, match="may have 10,000 runs"):
         load_study([], {"corpora": corpora, "seeds": list(range(100_000))})
     changes = {"train_on": ["real"], "seeds": list(range(5000))}

@@ -11,12 +11,15 @@ from mixpick.corpus.space import require_space
 from mixpick.errors import MixpickError
 from mixpick.fingerprints import code_version, file_version
 from mixpick.generators.registry import GENERATORS
+from mixpick.jobs import collect_garbage_rarely
 from mixpick.locations import PACKAGE
 from mixpick.models.registry import modules_of
 from mixpick.plugins import module_name
 from mixpick.study import costs
 from mixpick.study.loading import claim_results, load_study, require_own_results, results_folder
 from mixpick.study.status import failures
+
+collect_garbage_rarely()
 
 # Read here, because Snakemake's own merge would not follow `extends`.
 STUDY_FILES = workflow.overwrite_configfiles

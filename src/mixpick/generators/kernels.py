@@ -19,6 +19,7 @@ from mixpick.fingerprints import code_version, digest
 from mixpick.generators import jit
 from mixpick.generators.randomness import Rng, new_rng, start_stream
 from mixpick.generators.registry import load_family
+from mixpick.logs import progress
 
 Kernel = Callable[[Rng, np.void, int, np.ndarray, np.ndarray], int]
 """`kernel(rng, ranges, first, rows, out)` puts the windows from `first` on in `out[rows]`.
@@ -26,6 +27,16 @@ Kernel = Callable[[Rng, np.void, int, np.ndarray, np.ndarray], int]
 It returns how many it drew before one that was not finite.
 """
 _registering = threading.Lock()
+
+
+@cache
+def load_kernels(names: tuple[str, ...]) -> dict[str, Kernel]:
+    kernels = {}
+    with progress("compiling, on first use only", len(names), "generators") as meter:
+        for name in names:
+            kernels[name] = load_kernel(name)
+            meter.update()
+    return kernels
 
 
 @cache

@@ -90,9 +90,9 @@ class Sampler:
         threads = check_threads(threads)
         require_memory(count, self.length)
         out = np.empty((count, self.length), np.float32)
-        from mixpick.generators.kernels import load_kernel  # Bad input is refused without numba.
+        from mixpick.generators.kernels import load_kernels  # Bad input is refused without numba.
 
-        kernels = {family: load_kernel(family) for family in self.shares}
+        kernels = load_kernels(tuple(self.shares))
         # Several tasks a thread even out the load, and short ones let Ctrl-C through.
         step = _POINTS_PER_CALL * len(kernels) // self.length
         if threads > 1:

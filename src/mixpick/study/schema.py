@@ -29,6 +29,7 @@ from mixpick.weights import apportion
 FORMAT_VERSION = 1
 SOURCES = (*GENERATORS, "real")
 MOST_SHARDS = 10_000
+MOST_CORPORA = 1_000  # The analysis compares every pair.
 MOST_RUNS = 10_000
 
 
@@ -90,7 +91,7 @@ class Study(Settings):
     """The seed of the windows. All runs on a corpus see the same ones."""
     shard_windows: int = Field(100_000, ge=1)
     """Windows in each shard file."""
-    corpora: dict[Name, dict[str, NonNegativeFloat]] = Field({}, max_length=10_000)
+    corpora: dict[Name, dict[str, NonNegativeFloat]] = Field({}, max_length=MOST_CORPORA)
     """Mixtures, each as weights over sources or other mixtures: `real75: {real: 3, mixed11: 1}`."""
     leave_one_out: bool = False
     """Also train on `mixed11` without each of its generators in turn, as `without-<generator>`."""

@@ -1,0 +1,137 @@
+"""What the sweep runs, in order. A step may read what an earlier one wrote."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from sizes import FORECASTS, HORIZON, NETWORKS, Size, training
+
+MIXPICK = str(Path(sys.executable).with_name("mixpick"))
+INPUTS = str(Path(__file__).resolve().with_name("inputs.py"))
+
+
+class Step(NamedTuple):
+    feature: str
+    """Empty for a step that only prepares others."""
+    interface: str
+    command: list[str]
+
+
+def workflow(feature: str, study: str, arguments: str) -> Step:
+    options = ["--cores", "1", "--configfile", f"{study}.yaml"]
+    return Step(feature, "workflow", [MIXPICK, "run", *arguments.split(), *options])
+
+
+def command(feature: str, arguments: str) -> Step:
+    return Step(feature, "command line", [MIXPICK, *arguments.split()])
+
+
+def python(feature: str, *lines: str) -> Step:
+    return Step(feature, "Python", [sys.executable, "-c", "\n".join(lines)])
+
+
+def prepare(what: str, size_name: str) -> Step:
+    return Step("", what, [sys.executable, INPUTS, what, size_name])
+
+
+FIRST_USE = command("Compile the generators, once", "generate mixed11 --count 11 --out first.npy")
+
+
+def steps(size_name: str, size: Size) -> Iterator[Step]:
+    yield prepare("files", size_name)
+    yield from _planning()
+    yield from _generating(size)
+    yield from _analysing(size_name)
+    yield from _own_data()
+    for model in NETWORKS:
+        yield from _modelling(model, size)
+    yield workflow("Search", "search", "results/search/search/learned-moirai.json")
+    yield workflow("", "crosscheck", "evaluate")
+    yield workflow("Crosscheck", "crosscheck", "crosscheck")
+
+
+def _planning() -> Iterator[Step]:
+    yield workflow("Plan", "synthetic", "--dry-run")
+    yield command("Plan", "cost synthetic.yaml")
+    loading = "from mixpick.study.loading import load_study"
+    yield python("Plan", loading, "load_study(['synthetic.yaml']).runs")
+
+
+def _generating(size: Size) -> Iterator[Step]:
+    count, length = 11 * size.windows, size.length
+    yield workflow("Generate", "synthetic", "generate")
+    yield command("Generate", f"generate mixed11 --count {count} --length {length} --out all.arrow")
+    yield python("Generate", "import mixpick", f"mixpick.generate('mixed11', {count}, {length=})")
+    yield python(
+        "Stream",
+        "import itertools, mixpick",
+        f"stream = mixpick.WindowStream('mixed11', batch_size=20, {length=})",
+        f"for batch in itertools.islice(stream, {count // 20}): pass",
+    )
+    yield workflow("Own generator", "own-generator", "generate")
+
+
+def _analysing(size_name: str) -> Iterator[Step]:
+    one_run = "results/synthetic/runs/moirai/ets/seed0/all_results.csv"
+    yield workflow("Manifests", "synthetic", "corpora")
+    yield workflow("", "synthetic", f"{one_run} results/synthetic/baseline/all_results.csv")
+    yield prepare("runs", size_name)
+    rules = "--allowed-rules describe_study collect_scores make_tables"
+    yield workflow("Tables", "synthetic", f"tables {rules} tables")
+    yield command("Tables", "tables results/synthetic --out tables")
+    yield python(
+        "Tables",
+        "from mixpick.analysis.study_folder import read_study",
+        "from mixpick.analysis.tables.build import write_tables",
+        "write_tables(read_study('results/synthetic'), 'tables-python', 10_000)",
+    )
+    rules = "--allowed-rules make_figures make_report"
+    yield workflow("Figures and report", "synthetic", f"results/synthetic/report.html {rules}")
+    yield command("Status", "status synthetic.yaml")
+
+
+def _own_data() -> Iterator[Step]:
+    yield workflow("Own CSV, to corpus and benchmark", "own", "corpora")
+    options = f"--benchmark series.csv --horizon {HORIZON}"
+    yield workflow("Score seasonal naive", "own", "results/own/baseline/all_results.csv")
+    yield command("Score seasonal naive", f"evaluate seasonal-naive {options} --out naive.csv")
+    yield _evaluating(
+        "Score seasonal naive", "from mixpick.benchmark.naive import *", "seasonal_naive()"
+    )
+    yield command("Audit", "audit series.csv --out audit")
+    yield python(
+        "Audit",
+        "from mixpick.audit.command import Path, audit_command",
+        "audit_command(Path('series.csv'), Path('audit-python'))",
+    )
+
+
+def _modelling(model: str, size: Size) -> Iterator[Step]:
+    run, title = f"results/own/runs/{model}/real/seed0", model.title()
+    settings = {"network": NETWORKS[model], "training": training(model, size)}
+    yield workflow(f"Train {title}", "own", f"{run}/model")
+    yield python(
+        f"Train {title}",
+        "from mixpick.training.loop import train",
+        f"train({model!r}, {settings}, 'results/own/corpora/real.json', 0, {model!r})",
+    )
+    forecast = " ".join(f"--forecast {key}={value}" for key, value in FORECASTS[model].items())
+    options = f"--benchmark series.csv --horizon {HORIZON} {forecast}"
+    yield workflow(f"Score {title}", "own", f"{run}/all_results.csv")
+    yield command(f"Score {title}", f"evaluate {run}/model {options} --out {model}.csv")
+    yield _evaluating(
+        f"Score {title}",
+        "from mixpick.benchmark.trained import trained_model",
+        f"trained_model('{run}/model', 'model', {FORECASTS[model]}, 0, 'cpu', '')",
+    )
+
+
+def _evaluating(feature: str, imports: str, predictor: str) -> Step:
+    return python(
+        feature,
+        imports,
+        "from mixpick.benchmark.evaluation import Benchmark, evaluate",
+        "benchmark = Benchmark.prepared('results/own/benchmark.json', 'results/own/benchmark')",
+        f"evaluate({predictor}, benchmark, 'python.csv')",
+    )

@@ -14,9 +14,8 @@ def sample(raw: Tensor, paths: int) -> Tensor:
     """
     shape = (paths, *raw.shape[1:])
     finite = raw.isfinite().all(0)
-    raw = (
-        raw.where(finite, 0).flatten(1).double()
-    )  # `torch.poisson` asserts that rates are numbers.
+    # `torch.poisson` asserts that its rates are numbers.
+    raw = raw.where(finite, 0).flatten(1).double()
     thresholds = raw[:COMPONENTS].softmax(0).cumsum(0)[:-1, None]
     uniforms = torch.rand(paths, raw.shape[1], device=raw.device)
     component = (thresholds <= uniforms).sum(0).flatten()

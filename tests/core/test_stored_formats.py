@@ -39,7 +39,9 @@ def test_runs_give_their_scores_and_tables(tmp_path):
     write_scores(STORED, tmp_path / "scores.csv")
     found, stored = (pd.read_csv(folder / "scores.csv") for folder in (tmp_path, STORED))
     pd.testing.assert_frame_equal(found, stored)
-    assert "from 2 runs" in tables_command(STORED, tmp_path, replicates=100)
+    summary = tables_command(STORED, tmp_path, replicates=100)
+    assert "from 2 runs" in summary
+    assert "seasonal naive has no season at this frequency" in summary  # Its series are daily.
 
 
 @pytest.mark.parametrize(

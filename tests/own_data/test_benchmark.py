@@ -61,12 +61,26 @@ def test_the_command_scores_a_file(save, tmp_path):
         arguments = ["evaluate", "seasonal-naive", "--benchmark", path, *options]
         return CliRunner().invoke(main, list(map(str, arguments))).output
 
-    assert "sales.csv (frequency Q, horizon 8, 1 series)" in run("--out", out, "--horizon", 8)
+    assert "sales.csv (frequency Q, season 4, horizon 8, 1 series)" in run(
+        "--out", out, "--horizon", 8
+    )
     # A line is off by one year's rise in the first year, and by two in the second.
     assert read_results(out)[MASE].to_dict() == {"sales/own/h8": 1.5}
     assert "needs --horizon" in run("--out", out)
     assert "would overwrite" in run("--out", path, "--horizon", 8)
     assert "is one task" in run("--out", out, "--horizon", 8, "--term", "short")
+
+
+def test_a_season_of_ones_own_sets_the_baseline(save, tmp_path):
+    days = np.arange(140)
+    path, out = save({"a": 100 * (days % 7) + days}), tmp_path / "scores.csv"
+    assert "repeats the last value" in evaluate_command("seasonal-naive", path, out, horizon=7)
+    said = evaluate_command("seasonal-naive", path, out, horizon=7, season=7)
+    assert "season 7" in said
+    assert "last value" not in said
+    assert read_results(out)["MAE[0.5]"].item() == 7  # Only the week's rise is missed.
+    with pytest.raises(MixpickError, match=r"the season is 365, but .* at most 133 steps"):
+        evaluate_command("seasonal-naive", path, out, horizon=7, season=365)
 
 
 def test_the_command_takes_several_columns_with_commas_between_them(tmp_path):

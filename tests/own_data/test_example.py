@@ -44,7 +44,7 @@ def test_a_csv_becomes_a_report_that_follows_edits_but_not_moves(tmp_path):
     run(folder)
     results = folder / "results/shrunk"
     report = (results / "report.html").read_text(encoding="utf-8")
-    assert "employment.csv (frequency M, horizon 12, 148 series)" in report
+    assert "employment.csv (frequency M, season 12, horizon 12, 148 series)" in report
     assert "zero-shot" not in report
     assert pd.read_csv(results / "scores.csv")["task"].tolist() == ["employment/own/h12"]
     assert json.loads((results / "real/audit.json").read_text())["different_windows"] == 20_000

@@ -48,6 +48,7 @@ elif study.benchmark.origin == "own":
             **needs(mem_mb=costs.reading_mb(BENCHMARK_FILE), minutes=20),
         params:
             horizon=study.benchmark.horizon,
+            season=study.benchmark.season,
             reading=study.benchmark.reading.plain(),
             data=lambda wildcards: file_stamp(BENCHMARK_FILE),
             file=lambda wildcards, output: BENCHMARK_FILE,

@@ -6,6 +6,7 @@ with job(snakemake.log[0]):
     from mixpick.corpus.own.settings import ReadingOptions
 
     params, output = snakemake.params, snakemake.output
-    own = read_benchmark(params.file, params.horizon, ReadingOptions.parse(params.reading))
+    options = ReadingOptions.parse(params.reading)
+    own = read_benchmark(params.file, params.horizon, options, params.season)
     require_unit(own.name, own.windows)
     write_own(own, output.folder, output.record)

@@ -1,9 +1,12 @@
 """What a reader must know before trusting a study's comparisons."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from mixpick.analysis.results import REAL, Composition, ScoredRun
 from mixpick.analysis.wording import listed
+from mixpick.files import read_json
 
 SMALL_SCALE = (
     "This is a small-scale study, not the paper's ranking. It shows what helps small, briefly "
@@ -62,4 +65,15 @@ def unexpected_shares(
             yield (
                 f"The manifest of {name} holds {corpus.real_share:.1%} real windows, but the study "
                 f"asks for {wanted:.1%}. Tables and figures use the manifest's share."
+            )
+
+
+def missing_season(benchmark: Mapping[str, Any], record: Path) -> Iterator[str]:
+    """GIFT-Eval gives days and weeks no season, which a user with such a file would not expect."""
+    if benchmark.get("origin") == "own" and not benchmark.get("season") and record.exists():
+        task = read_json(record)["own"]["task"]
+        if task["season"] == 1 and task["freq"] in ("D", "W"):
+            yield (
+                "As in GIFT-Eval, seasonal naive has no season at this frequency, and repeats the "
+                "last value. For a harder baseline set benchmark.season, such as 7 for days."
             )

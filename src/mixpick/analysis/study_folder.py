@@ -8,6 +8,7 @@ import pandas as pd
 
 from mixpick.analysis.cautions import (
     SMALL_SCALE,
+    missing_season,
     unequal_budgets,
     uneven_training,
     unexpected_shares,
@@ -66,6 +67,7 @@ def read_study(folder: PathLike) -> Results:
             *unequal_budgets(runs),
             *uneven_training(runs),
             *unexpected_shares(corpora, study["corpora"]),
+            *missing_season(study["settings"].get("benchmark", {}), folder / "benchmark.json"),
         ],
         small_scale=study["small_scale"],
         settings=study["settings"],

@@ -27,6 +27,7 @@ def evaluate_command(
     out: Path,
     *,
     horizon: int | None = None,
+    season: int | None = None,
     reading: Mapping[str, Any] | None = None,
     tasks: Sequence[str] | None = None,
     domains: Sequence[str] | None = None,
@@ -47,8 +48,8 @@ def evaluate_command(
             raise MixpickError(f"{benchmark} is one task: leave out --task, --domain and --term")
         if out.exists() and out.samefile(benchmark):
             raise MixpickError(f"the results would overwrite {benchmark}: name another --out")
-        chosen = _open_file(benchmark, horizon, reading or {})
-    elif horizon or reading:
+        chosen = _open_file(benchmark, horizon, season, reading or {})
+    elif horizon or season or reading:
         raise MixpickError(f"{benchmark} is not a file of series: GIFT-Eval sets its own horizons")
     else:
         chosen = open_benchmark(benchmark, tasks or None, domains or None, terms or None)
@@ -64,12 +65,14 @@ def evaluate_command(
     return f"Forecast with {settings}.\n{_summary(chosen, rows, units)}"
 
 
-def _open_file(path: Path, horizon: int | None, reading: Mapping[str, Any]) -> Benchmark:
+def _open_file(
+    path: Path, horizon: int | None, season: int | None, reading: Mapping[str, Any]
+) -> Benchmark:
     from mixpick.benchmark.own import read_benchmark  # It loads pandas.
 
     if not horizon:
         raise MixpickError(f"{path} is a file of series, so it needs --horizon")
-    own = read_benchmark(path, horizon, ReadingOptions.parse(reading))
+    own = read_benchmark(path, horizon, ReadingOptions.parse(reading), season)
     return Benchmark(own.name, [own.windows.task], lambda task: own.windows)
 
 
@@ -131,4 +134,8 @@ def _summary(
         else:
             mean = f"{geometric_mean(ratios.values()):.4f}"
         lines.append(f"Normalised {name}: {mean}")
+    if title is None:
+        lines.append(f"Before normalising: CRPS {rows[0][CRPS]:.4g}, MASE {rows[0][MASE]:.4g}")
+        if benchmark.tasks[0].season == 1:
+            lines.append("At a season of 1 the baseline repeats the last value: see --season.")
     return "\n".join(lines)

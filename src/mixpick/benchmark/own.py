@@ -24,14 +24,16 @@ FEWEST_CONTEXT_VALUES = 2  # MASE's scale needs one change.
 
 class OwnBenchmark(NamedTuple):
     name: str
-    """For the report: the file, the horizon, and how many of its series are scored."""
+    """For the report: the file, the season, the horizon, and how many of its series are scored."""
     windows: Windows
     scored: list[str]
     too_short: list[str]
     calendar: Calendar
 
 
-def read_benchmark(path: Path, horizon: int, options: ReadingOptions | None = None) -> OwnBenchmark:
+def read_benchmark(
+    path: Path, horizon: int, options: ReadingOptions | None = None, season: int | None = None
+) -> OwnBenchmark:
     require_horizon(horizon)
     data = read_series(path, options)
     series = {
@@ -50,14 +52,19 @@ def read_benchmark(path: Path, horizon: int, options: ReadingOptions | None = No
         counted += f"; {len(too_short):,} more left out as too short"
         shown = ", ".join(map(repr, too_short[:10])) + ", …" * (len(too_short) > 10)
         logger.warning("%s: not scored, for lack of %s: %s", path, needed, shown)
-    windows = Windows(own_task(path, horizon, data.freq), list(series.values()))
+    if season and season >= (longest := max(map(len, series.values())) - horizon):
+        raise MixpickError(
+            f"the season is {season:,}, but {path} has at most {longest:,} steps before its horizon"
+        )
+    windows = Windows(own_task(path, horizon, data.freq, season), list(series.values()))
     last_times = {
         name: int(data.times[name][np.isfinite(values[:cut]).sum() - 1])
         for (name, values), cut in zip(series.items(), windows.cuts[:, 0], strict=True)
         if name in data.times
     }
     return OwnBenchmark(
-        f"{path.name} (frequency {data.freq}, horizon {horizon}, {counted})",
+        f"{path.name} (frequency {data.freq}, season {windows.task.season}, horizon {horizon}, "
+        f"{counted})",
         windows,
         list(series),
         too_short,

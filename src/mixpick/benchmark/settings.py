@@ -21,6 +21,9 @@ class BenchmarkSettings(Settings):
     variable GIFT_EVAL names is used; without either, the selected tasks are downloaded."""
     horizon: PositiveInt | None = None
     """For your own file: how many steps to forecast."""
+    season: PositiveInt | None = None
+    """For your own file: the steps that seasonal naive repeats, such as 7 for days. Default:
+    GIFT-Eval's for the frequency, which is 1 for days and weeks."""
     reading: ReadingOptions = Field(default_factory=ReadingOptions)
     revision: str = Field("main", min_length=1)
     """The branch, tag or commit to download. A branch stays at the commit first downloaded."""
@@ -41,8 +44,8 @@ class BenchmarkSettings(Settings):
             if self.horizon is None:
                 raise MixpickError("`origin: own` needs a `horizon`, the steps to forecast")
             require_horizon(self.horizon)
-        elif self.horizon or self.reading != ReadingOptions():
-            raise MixpickError("horizon and reading are for a file, so they need `origin: own`")
+        elif self.horizon or self.season or self.reading != ReadingOptions():
+            raise MixpickError("horizon, season and reading are for a file, with `origin: own`")
         elif self.path and self.origin == "embedded":
             raise MixpickError(
                 "path needs `origin: gift-eval` for a copy of GIFT-Eval, or `origin: own`"

@@ -92,10 +92,10 @@ def require_horizon(horizon: int) -> None:
         raise MixpickError(f"horizon must be from 1 to {MAX_HORIZON:,}, got {horizon:,}")
 
 
-def own_task(path: Path, horizon: int, freq: str = "") -> Task:
+def own_task(path: Path, horizon: int, freq: str = "", season: int | None = None) -> Task:
     """The one task of a user's file. Its key needs no frequency, which only reading tells."""
     term = f"h{horizon}"
-    season = season_of(parse_frequency(freq)) if freq else 1
+    season = season or (season_of(parse_frequency(freq)) if freq else 1)
     # A spreadsheet would run a name that begins with = or + as a formula.
     name = path.stem.lstrip("=+-@ \t") or "data"
     return Task(f"{name}/own/{term}", "series", freq, term, DOMAIN, horizon, season)

@@ -3,6 +3,8 @@
 import atexit
 import gc
 import logging
+import os
+import signal
 import sys
 import time
 from collections.abc import Iterator
@@ -12,6 +14,8 @@ from pathlib import Path
 from mixpick.errors import EXPECTED, described
 from mixpick.files import PathLike
 from mixpick.logs import logger
+
+INTERRUPTED = "interrupted"
 
 
 def collect_garbage_rarely() -> None:
@@ -41,6 +45,9 @@ def job(log: PathLike) -> Iterator[None]:
     logger.info("started")
     try:
         yield
+    except KeyboardInterrupt:
+        logger.info(INTERRUPTED)
+        os._exit(128 + signal.SIGINT)  # A library that was cut short may fail to clean up, noisily.
     except Exception as error:
         logger.error("%s", described(error), exc_info=not isinstance(error, EXPECTED))
         sys.exit(1)

@@ -46,14 +46,14 @@ def steps_taken(monkeypatch):
     """The steps that ran. A step in `.warn_at` gets SLURM's warning."""
 
     class Steps(list):
-        warn_at = ()
+        warn_at, warning = (), signal.SIGTERM
 
     taken, take_step = Steps(), Stepper.__call__
 
     def recorded(stepper, step, parts):
         taken.append(step)
         if step in taken.warn_at:
-            os.kill(os.getpid(), signal.SIGTERM)
+            os.kill(os.getpid(), taken.warning)
         return take_step(stepper, step, parts)
 
     monkeypatch.setattr(Stepper, "__call__", recorded)
@@ -86,6 +86,14 @@ def test_a_run_warned_twice_resumes_exactly(model, tiny, waves, tmp_path, steps_
     assert tensors and max(rates) == 0.01
     torch.testing.assert_close(broken, (tensors, rates), rtol=0, atol=0)
     assert weights(tmp_path / "broken") == weights(tmp_path / "whole")
+
+
+def test_ctrl_c_loses_no_step(tiny, waves, tmp_path, steps_taken):
+    steps_taken.warn_at, steps_taken.warning = (4,), signal.SIGINT
+    with pytest.raises(KeyboardInterrupt):
+        train("moirai", tiny("moirai"), waves, 42, tmp_path, device="cpu")
+    train("moirai", tiny("moirai"), waves, 42, tmp_path, device="cpu")
+    assert steps_taken == list(range(12))
 
 
 def test_a_run_killed_in_the_middle_of_a_save_resumes_exactly(tiny, waves, tmp_path, steps_taken):

@@ -1,6 +1,7 @@
 """Training one model on one corpus with one seed."""
 
 import platform
+import signal
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -193,8 +194,10 @@ def _run(
             elif time.monotonic() - last_save >= seconds_between_saves:
                 save()
                 last_save = time.monotonic()
-            if stop.is_set():
+            if stop:
                 save()
+                if signal.SIGINT in stop:
+                    raise KeyboardInterrupt
                 raise MixpickError(
                     f"{name}: stopped on request after step {step + 1}; it will resume"
                 )

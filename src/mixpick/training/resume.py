@@ -56,14 +56,20 @@ class ResumeFile:
 
 
 @contextmanager
-def stop_requests() -> Iterator[threading.Event]:
-    """An event that SIGTERM sets, which is how SLURM warns of a time limit or a cancellation."""
-    requested = threading.Event()
-    if threading.current_thread() is not threading.main_thread():
-        yield requested
-        return
-    previous = signal.signal(signal.SIGTERM, lambda *_: requested.set())
+def stop_requests() -> Iterator[list[int]]:
+    """Collect Ctrl-C, and the SIGTERM by which SLURM warns of a time limit or a cancellation."""
+    received: list[int] = []
+
+    def note(number: int, frame: object) -> None:
+        if number == signal.SIGINT and number in received:  # The user will not wait for a save.
+            raise KeyboardInterrupt
+        received.append(number)
+
+    can_listen = threading.current_thread() is threading.main_thread()
+    signals = (signal.SIGTERM, signal.SIGINT) if can_listen else ()
+    previous = {number: signal.signal(number, note) for number in signals}
     try:
-        yield requested
+        yield received
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -46,20 +46,24 @@ def module_name(reference: str) -> str:
 def require_defined(reference: str) -> str:
     """Check that `module:name` exists, without importing it, so that planning stays quick."""
     module, _, name = reference.partition(":")
-    if not all(part.isidentifier() for part in (*module.split("."), name)):
-        raise MixpickError(f"expected module:name, as in my_code:bursts, got {reference!r}")
+    if module.endswith(".py") or not all(
+        part.isidentifier() for part in (*module.split("."), name)
+    ):
+        raise MixpickError(
+            f"expected module:name, without .py, as in my_code:bursts, got {reference!r}"
+        )
     path = file_in(home_of(module), module)
     assert path is not None
-    defined = set()
+    defined, callables = set(), set()
     for node in ast.walk(parse_source(path)):
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
-            defined.add(node.name)
+            callables.add(node.name)
         elif isinstance(node, ast.alias):
             defined.add(node.asname or node.name)
         elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
             defined.add(node.id)
-    if not {name, "*", "__getattr__"} & defined:
-        raise MixpickError(f"{path.name}: {unknown('name', name, sorted(defined))}")
+    if not {name, "*", "__getattr__"} & (defined | callables):
+        raise MixpickError(f"{path.name}: {unknown('name', name, sorted(callables))}")
     return reference
 
 

@@ -1,18 +1,26 @@
 """The base of every group of settings: frozen, and strict about keys."""
 
+import re
 import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from mixpick.errors import MixpickError, unknown
 from mixpick.plugins import require_defined
 
+
+def _require_plain(name: str) -> str:
+    """Names become paths and wildcards."""
+    if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{,63}", name):
+        raise ValueError(f"{name!r} must be up to 64 ASCII letters and digits, with . _ - between")
+    return name
+
+
 Reference = Annotated[str, AfterValidator(require_defined)]
 """A user's function or class, as `module:name`."""
-# Names become paths and wildcards.
-Name = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$", max_length=64)]
+Name = Annotated[str, AfterValidator(_require_plain)]
 
 
 class Settings(BaseModel):

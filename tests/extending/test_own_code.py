@@ -52,6 +52,7 @@ def test_a_window_depends_on_name_seed_and_index_alone(sampler):
         ("np.ones(length) * 1j", "window 0 is complex128"),
         ("np.full(length, 1e39)", "window 0 is not finite"),
         ("np.full(length, np.nan if rng.random() < 0.02 else 1)", r"window [1-9]\d* is not finite"),
+        ("np.random.default_rng(0).random(length)", "the same window every time"),
         ("np.random.rand(length)", "take every random number from `rng`"),
     ],
 )

@@ -177,6 +177,12 @@ def test_names_stay_as_typed_and_a_remark_splits_no_series(read, table, caplog):
     assert "not read as series: ['sky']" in caplog.text
 
 
+def test_the_summary_shows_dates_and_gaps_and_an_empty_column_is_named(read, caplog):
+    data = read("date,a,dead\n2024-01-01,1,\n2024-01-02,2,\n2024-01-03,3,\n2024-01-06,4,\n")
+    assert data.summary().endswith("from 2024-01-01 to 2024-01-06, with 4 values and 2 missing")
+    assert "empty, and left out: ['dead']" in caplog.text
+
+
 def test_series_that_follow_one_another_are_not_joined_unasked(read):
     rows = (f"{'ab'[day > 3]},2024-01-0{day},{day}" for day in range(1, 7))
     text = "\n".join(["site,date,load", *rows])
@@ -210,6 +216,7 @@ def test_three_decimals_throughout_a_comma_separated_file_are_read_with_a_warnin
     [
         ("17.01.2024;1e39;1", "'1e39' in the column 'north' is too large for float32"),
         ("17.01.2024;1;#DIV/0!", "'#DIV/0!' in the column 'süd' is not a number"),
+        ("17.01.2024;1,5 €;1", ".* remove the € from the column"),
         ("17.01.2024;1.5;1", "'1.5' in the column 'north' is not a number with a decimal comma"),
         ("17.01.2024;1", "Expected 3 columns"),
         ("14.01.2024;1;1", "it has the same time as row 5"),

@@ -30,6 +30,8 @@ if study.own_generators:
             shard=f"{RESULTS}/shards/{{own_generator}}/{{shard}}.arrow",
         log:
             f"{RESULTS}/logs/generate/{{own_generator}}/{{shard}}.log",
+        # First, so that a mistake in it costs no wait.
+        priority: 1
         conda:
             ENVIRONMENT
         resources:

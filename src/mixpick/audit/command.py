@@ -50,9 +50,8 @@ def audit_command(
     )
     windows = plural(int(findings.covered.series["Windows"].sum()), "window")
     scope = (
-        f"{len(own.series):,} series of frequency {own.freq}, with "
-        f"{plural(sum(map(len, own.series.values())), 'point')}. Coverage is judged on {windows} "
-        f"of up to {length:,} points, and repeats on all points."
+        f"{own.summary()}. Coverage is judged on {windows} of up to {length:,} points, and "
+        "repeats on all points."
     )
     if reference:
         scope += f" The benchmark has {len(reference.names):,} series."

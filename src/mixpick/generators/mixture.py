@@ -21,6 +21,8 @@ def family_shares(mixture: Mixture) -> dict[str, Fraction]:
         raise MixpickError(f"expected a generator's name or a mapping of weights, got {mixture!r}")
     weights = {mixture: 1.0} if isinstance(mixture, str) else mixture
     for name, weight in weights.items():
+        if ":" in str(name):
+            raise MixpickError(f"{name}: only a study draws your own generators, in own_generators")
         if name not in (*GENERATORS, "mixed11"):
             raise unknown("generator", name, (*GENERATORS, "mixed11"))
         if isinstance(weight, bool) or not isinstance(weight, Real) or not 0 <= weight < math.inf:

@@ -11,6 +11,9 @@ from mixpick.fingerprints import digest
 from mixpick.plugins import load
 from mixpick.settings import Reference, Settings
 
+_PROBED_WINDOWS = 200
+_USE_RNG = "take every random number from `rng`, and set no seed"
+
 
 class OwnGenerator(Settings):
     function: Reference
@@ -38,8 +41,11 @@ class OwnSampler:
             raise MixpickError(
                 f"{self.label} must take (rng, length, **options): {error}"
             ) from None
-        if not np.array_equal(self._window(0), self._window(0)):
-            raise MixpickError(f"{self.label} does not repeat: take every random number from `rng`")
+        first = self._window(0)
+        if not np.array_equal(first, self._window(0)):
+            raise MixpickError(f"{self.label} does not repeat: {_USE_RNG}")
+        if all(np.array_equal(first, self._window(index)) for index in range(1, _PROBED_WINDOWS)):
+            raise MixpickError(f"{self.label} draws the same window every time: {_USE_RNG}")
 
     def draw(self, start: int, count: int, threads: int | None = None) -> np.ndarray:
         """Windows `start` to `start + count - 1`. Python holds them to one thread."""
@@ -52,8 +58,10 @@ class OwnSampler:
         try:
             window = np.asarray(self.function(rng, self.length, **self.options))
         except Exception as error:
-            error.add_note(f"It came from {self.label}, at window {index}.")
-            raise
+            # Not a MixpickError: the traceback through the user's own code is what they need.
+            raise RuntimeError(
+                f"{self.label} failed at window {index} with {type(error).__name__}: {error}"
+            ) from error
         if window.shape != (self.length,) or window.dtype.kind not in "biuf":
             raise MixpickError(
                 f"{self.label} must return real numbers of shape ({self.length},), "

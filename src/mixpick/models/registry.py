@@ -64,7 +64,9 @@ def load_forecaster(
     """
     path = Path(folder) / "config.json"
     if not path.is_file():
-        raise MixpickError(f"{folder} is not a model folder: it has no config.json")
+        inside = Path(folder, "model")
+        hint = f"; name {inside}" if (inside / path.name).is_file() else ""
+        raise MixpickError(f"{folder} is not a model folder: it has no config.json{hint}")
     config = read_json(path)
     for kind, key in _CONFIG_KEYS.items():
         if isinstance(config, dict) and key in config:

@@ -61,9 +61,9 @@ def _refuse_duplicates(table: Table, ticks: np.ndarray, follows: np.ndarray, wha
     for row in np.flatnonzero(follows & (np.diff(ticks) <= 0)):
         raise table.error(
             row + 1,
-            f"it has {what} row {table.rows[row]}, in the same series. Delete or add up the "
-            "duplicates. If they are different series, set the reading option `id_columns`; "
-            "if the clocks went back, `time_zone`",
+            f"it has {what} row {table.rows[row]}, in the same series. If they are different "
+            "series, set the reading option `id_columns`, and if the clocks went back, "
+            "`time_zone`. Otherwise delete or add up the duplicates",
         )
 
 

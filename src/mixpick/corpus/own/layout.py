@@ -51,6 +51,9 @@ def find_layout(table: Table, options: ReadingOptions) -> Layout:
     ids = ids or _id_columns(table, times, free, bool(values))
     free = [place for place in free if place not in ids]
     values = values or _value_columns(table, time, bool(ids), free)
+    empty = [name for place, name in enumerate(table.names) if name and place not in filled]
+    if empty and not ids and not options.value_columns:
+        logger.warning("%s: these columns are empty, and left out: %s", table.path, empty[:12])
     names = [table.names[place] for place in values]
     if len(set(names)) < len(names):
         raise MixpickError(f"{table.path} has the column {max(names, key=names.count)!r} twice")

@@ -90,6 +90,8 @@ def _decimal_mark(table: Table, texts: dict[int, pa.ChunkedArray], given: str | 
     }
     best = min(misfits, key=lambda decimal: misfits[decimal].sum())
     for index in np.flatnonzero(misfits[best]):
+        if signs := re.search(r"[%$€£¥₹]", str(cells[int(index)])):
+            raise refuse(index, f"is not a plain number: remove the {signs[0]} from the column")
         raise refuse(index, f"is not a number with a decimal {best}: correct it, or leave it empty")
     if given or any(misfit.any() for misfit in misfits.values()):
         return best

@@ -34,6 +34,16 @@ class OwnData:
     """Where a table has dates: for each series, the second since 1970 of each value that is not
     NaN."""
 
+    def summary(self) -> str:
+        """Enough for the user to see whether the file was read as they mean it."""
+        points = sum(map(len, self.series.values()))
+        gaps = sum(int(np.isnan(values).sum()) for values in self.series.values())
+        text = f"{len(self.series):,} series of frequency {self.freq}"
+        if ends := [each[end] for each in self.times.values() for end in (0, -1) if len(each)]:
+            first, last = np.array([min(ends), max(ends)], "datetime64[s]").astype("datetime64[D]")
+            text += f" from {first} to {last}"
+        return f"{text}, with {points - gaps:,} values and {gaps:,} missing"
+
 
 def read_series(path: PathLike, options: ReadingOptions | None = None) -> OwnData:
     """Read a file, or raise a `MixpickError` that names it, the row and the remedy."""
@@ -54,14 +64,15 @@ def read_series(path: PathLike, options: ReadingOptions | None = None) -> OwnDat
             *(path, data.freq, len(coarser), coarser[0]),
         )
     series = {name: data.series[name] for name in sorted(data.series.keys() - set(empty))}
-    logger.info("%s: %d series at the frequency %s", path, len(series), data.freq)
-    return replace(data, series=series)
+    data = replace(data, series=series)
+    logger.info("%s: %s", path, data.summary())
+    return data
 
 
 def _is_coarser(values: np.ndarray) -> bool:
-    """Whether it looks like a series of another frequency: no two of its values are neighbours."""
+    """Whether it looks like a series of another frequency, or one whose dates were misread."""
     gaps = np.diff(np.flatnonzero(~np.isnan(values)))
-    return len(gaps) > 1 and gaps.min() > 1
+    return len(gaps) > 1 and (gaps.min() > 1 or gaps.mean() > 10)
 
 
 def _require_points(table: Table, points: int) -> None:

@@ -48,15 +48,15 @@ def main() -> None:
 def run(arguments: tuple[str, ...]) -> None:
     """Run a study in the current folder, or go on with it.
 
-    ARGUMENTS are Snakemake's (see `snakemake --help`). A study is quick, paper, released, or a
-    file of yours. The targets are generate, corpora, train, evaluate, tables, all (the default),
-    crosscheck, published, and any file under results/.
+    ARGUMENTS are a study, its targets, and Snakemake's options (see `snakemake --help`), all
+    optional. A study is quick, paper, released, or a file of yours. The targets are generate,
+    corpora, train, evaluate, tables, all, crosscheck, published, and any file under results/.
 
     \b
-    mixpick run                              the quick study, on all cores
-    mixpick run --configfile my.yaml -n      list the jobs of your study
-    mixpick run --configfile my.yaml tables  run it as far as its tables
-    mixpick run --profile slurm              the paper's study, on a cluster
+    mixpick run                  the quick study, on all cores
+    mixpick run my.yaml -n       list the jobs of your study
+    mixpick run my.yaml tables   run it as far as its tables
+    mixpick run --profile slurm  the paper's study, on a cluster
     """
     from mixpick.study.launch import snakemake_command
 
@@ -104,6 +104,12 @@ def generate(name: str, count: int, out: Path, **options: Any) -> None:
 @click.option("--out", type=_FILE, required=True, help="The CSV file, in the leaderboard's format.")
 @click.option(
     "--horizon", type=click.IntRange(1), help="Steps to forecast, for a file of your own."
+)
+@click.option(
+    "--season",
+    type=click.IntRange(1),
+    help="Steps that seasonal naive repeats, for a file of your own, such as 7 for days.  "
+    "[default: GIFT-Eval's for the frequency]",
 )
 @_READING
 @click.option("--task", "tasks", multiple=True, help="Only this task or data set. Repeatable.")
@@ -234,12 +240,12 @@ def cost(study: str) -> None:
 def status(study: str) -> None:
     """Show which of a study's runs are done, running or failed.
 
-    STUDY is quick, paper, released, or a study file. Run this where its results folder is.
+    STUDY is a study's name or file. Run this where its results folder is.
     """
-    from mixpick.study.loading import load_study
+    from mixpick.study.loading import files_of, load_study
     from mixpick.study.status import summary
 
-    click.echo(summary(load_study([study])))
+    click.echo(summary(load_study(files_of(study))))
 
 
 def _pairs(texts: Sequence[str]) -> dict[str, str]:

@@ -29,6 +29,11 @@ def understood(arguments):
         ("--configfile my.yaml -- tables", ["my.yaml"], ["tables"]),
         ("--configfile my.yaml more.yaml train all", ["my.yaml", "more.yaml"], ["train", "all"]),
         ("--configfile my.yaml results/my/study.json", ["my.yaml"], ["results/my/study.json"]),
+        ("-n my.yaml evaluate_baseline", ["my.yaml"], ["evaluate_baseline"]),
+        ("train --cores 2 my.yaml -c1 tables", ["my.yaml"], ["train", "tables"]),
+        ("--profile slurm my.yaml --forcerun train_model", ["my.yaml"], []),
+        ("my.yaml tables -n", ["my.yaml"], ["tables"]),
+        ("results/my/study.json", [], ["results/my/study.json"]),
         ("--configfile paper", [str(PROJECT / "config/paper.yaml")], []),
         ("--config seeds=[1] name=one tables", [], ["tables"]),
     ],
@@ -45,6 +50,18 @@ def test_the_profile_is_found_in_any_folder_and_cores_are_the_users_to_choose():
     assert understood("").cores >= 1
 
 
+def test_only_a_plain_run_hides_each_jobs_files():
+    assert understood("my.yaml --cores 2").quiet
+    assert not understood("my.yaml -n").quiet
+    assert not understood("--profile slurm").quiet
+
+
+def test_status_says_if_a_study_was_never_started(folder):
+    (folder / "results/other/logs").mkdir(parents=True)
+    said = CliRunner().invoke(main, "status").output
+    assert "quick has not been started in this folder. Name one that has: other." in said
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
@@ -52,6 +69,9 @@ def test_the_profile_is_found_in_any_folder_and_cores_are_the_users_to_choose():
         ("run --configfile papr", "the nearest valid one is 'paper'"),
         ("run --configfile broken.yaml", "broken.yaml: line 2"),
         ("run --configfile wide.yaml", "save it as UTF-8"),
+        ("run tabels -n", "unknown target 'tabels'; the nearest valid one is 'tables'"),
+        ("run my.yaml report", "(choices: all, generate,"),
+        ("run --config my.yaml", "unknown target 'my.yaml'"),
         ("cost broken.yaml", "broken.yaml: line 2"),
         ("status nope", "unknown study 'nope'"),
         ("generate etz --count 1 --out a.npy", "the nearest valid one is 'ets'"),

@@ -70,8 +70,8 @@ class Reader:
             return
         if words[:2] == ["mixpick", "run"] and NEEDS_THE_PAPERS_DATA & set(words):
             words.append("--dry-run")
-        elif "--configfile" in words and "-n" not in words:
-            self.lend_shards(self.folder / words[words.index("--configfile") + 1])
+        elif words[1] == "run" and words[-1].endswith(".yaml"):
+            self.lend_shards(self.folder / words[-1])
             words += ONE_SEED
         self.call(*words)
 

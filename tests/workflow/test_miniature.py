@@ -95,11 +95,13 @@ def test_a_failed_jobs_cause_is_said_last_without_a_traceback(project):
     assert "Traceback" not in output
 
 
-def test_a_library_that_does_not_load_is_in_the_jobs_log(project):
+def test_a_library_that_does_not_load_is_in_the_jobs_log_and_the_status(project, monkeypatch):
     (project.folder / "src/numba.py").write_text("raise ImportError('no libfoo.so here')")
     shard = "results/miniature/shards/ets/00000.arrow"
     output = project.run(shard, "--cores", 1, succeeds=False)
     assert "Error: ImportError: no libfoo.so here (results/miniature/logs/generate/" in output
+    monkeypatch.chdir(project.folder)
+    assert "no libfoo.so here" in CliRunner().invoke(main, "status miniature").output
 
 
 def test_a_study_file_on_the_cluster_must_say_what_it_extends(project):

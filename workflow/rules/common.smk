@@ -17,7 +17,7 @@ from mixpick.models.registry import modules_of
 from mixpick.plugins import module_name
 from mixpick.study import costs
 from mixpick.study.loading import claim_results, load_study, require_own_results, results_folder
-from mixpick.study.status import failures
+from mixpick.study.status import why_stopped
 
 collect_garbage_rarely()
 
@@ -60,7 +60,7 @@ onsuccess:
 
 # Snakemake's own account of a failed job buries its cause.
 onerror:
-    if causes := failures(Path(RESULTS), STARTED):
+    if causes := why_stopped(Path(RESULTS), STARTED):
         logger.error(causes)
 
 

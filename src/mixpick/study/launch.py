@@ -1,40 +1,64 @@
 """The Snakemake command behind `mixpick run`, which works in any folder."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from mixpick.errors import unknown
 from mixpick.locations import PROJECT
 from mixpick.study.yaml_files import SHIPPED, find_study, read_mapping
 
+_SNAKEFILE = PROJECT / "Snakefile"
 _STUDY_OPTIONS = ("--configfile", "--configfiles")
 _SETTING_OPTIONS = ("--config", "-C")
-_SAY_WHERE_TO_RUN = ("--profile", "--executor", "--cores", "--jobs", "-e", "-c", "-j")
+_CORE_OPTIONS = ("--cores", "--jobs", "-c", "-j")
+_SAY_WHERE_TO_RUN = (*_CORE_OPTIONS, "--profile", "--executor", "-e")
+_COMPLETE = re.compile(r"-n|--dry-run|-[cj]\w+")  # No value follows these.
 
 
 def snakemake_command(arguments: Sequence[str]) -> list[str]:
-    """Snakemake's own arguments, with the shipped studies and profile found by name.
+    """Snakemake's own arguments, with the shipped studies and profile found by name."""
+    studies, targets, passed = _sort(arguments)
+    options = [each for each in passed if each.startswith("-")]
+    command = [sys.executable, "-m", "snakemake", *map(_checked_target, targets)]
+    if studies:
+        command += ["--configfile", *map(_checked_study, studies)]
+    # Each job's files would bury the progress, but a dry run and a cluster need them.
+    if all(option.startswith((*_SETTING_OPTIONS, *_CORE_OPTIONS)) for option in options):
+        command += ["--quiet", "rules", "host"]
+    if not any(option.startswith(_SAY_WHERE_TO_RUN) for option in options):
+        command += ["--cores", "all"]
+    return [*command, "--snakefile", str(_SNAKEFILE), *passed]
+
+
+def _sort(arguments: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
+    """The studies, the targets, and the rest.
 
     Snakemake would take a target after `--configfile` or `--config` for one more of their values.
     """
-    passed: list[str] = []
+    studies: list[str] = []
     targets: list[str] = []
-    option = ""
+    passed: list[str] = []
+    option = previous = ""
     for argument in _split_at_equals(arguments):
         if argument.startswith("-"):
             option = argument
-            passed.append(argument)
-        elif option in _STUDY_OPTIONS and (passed[-1] == option or _names_a_study(argument)):
-            passed.append(_checked_study(argument))
-        elif option in _STUDY_OPTIONS or (option in _SETTING_OPTIONS and "=" not in argument):
+            if option not in _STUDY_OPTIONS:
+                passed.append(argument)
+        elif option in ("", *_STUDY_OPTIONS):
+            is_study = previous in _STUDY_OPTIONS or _names_a_study(argument)
+            (studies if is_study else targets).append(argument)
+        elif option in _SETTING_OPTIONS and "=" not in argument:
             targets.append(argument)
-        elif (passed[-1:], argument) == (["--profile"], "slurm") and not Path("slurm").is_dir():
+        elif (previous, argument) == ("--profile", "slurm") and not Path("slurm").is_dir():
             passed.append(str(PROJECT / "profiles" / "slurm"))
         else:
             passed.append(argument)
-    cores = [] if any(each.startswith(_SAY_WHERE_TO_RUN) for each in passed) else ["--cores", "all"]
-    snakefile = ["--snakefile", str(PROJECT / "Snakefile")]
-    return [sys.executable, "-m", "snakemake", *targets, *snakefile, *cores, *passed]
+        previous = argument
+        if _COMPLETE.fullmatch(argument) or (option in _SAY_WHERE_TO_RUN and argument != option):
+            option = ""
+    return studies, targets, passed
 
 
 def _split_at_equals(arguments: Sequence[str]) -> Iterator[str]:
@@ -45,10 +69,23 @@ def _split_at_equals(arguments: Sequence[str]) -> Iterator[str]:
 
 def _names_a_study(argument: str) -> bool:
     is_file_name = argument.lower().endswith((".yaml", ".yml", ".json"))
-    return argument in SHIPPED or (is_file_name and Path(argument).parts[0] != "results")
+    return argument in SHIPPED or (is_file_name and "results" not in Path(argument).parts[:-2])
 
 
 def _checked_study(name_or_path: str) -> str:
     """Snakemake reads the file before the workflow can, and would not say what is wrong with it."""
     read_mapping(path := find_study(name_or_path))
     return str(path)
+
+
+def _checked_target(target: str) -> str:
+    """Snakemake would blame the workflow's input functions for a name that no rule has."""
+    named = _rules_in(_SNAKEFILE)
+    others = (rule for path in PROJECT.glob("workflow/rules/*.smk") for rule in _rules_in(path))
+    if "/" not in target and target not in named and target not in others:
+        raise unknown("target", target, named)
+    return target
+
+
+def _rules_in(path: Path) -> list[str]:
+    return re.findall(r"^ *rule (\w+):", path.read_text(encoding="utf-8"), re.M)

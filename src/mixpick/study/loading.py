@@ -90,3 +90,18 @@ def require_own_results(study: Study, files: Sequence[PathLike]) -> None:
 
 def claim_results(study: Study, files: Sequence[PathLike]) -> None:
     write_text(results_folder(study) / _OWNER_FILE, _owner(files))
+
+
+def last_start(study: Study) -> float:
+    """When the workflow last began to run this study."""
+    marker = results_folder(study) / _OWNER_FILE
+    return marker.stat().st_mtime if marker.exists() else 0
+
+
+def files_of(name_or_path: str) -> list[str]:
+    """The files of a study that may also be named by its results folder."""
+    marker = Path("results", name_or_path, _OWNER_FILE)
+    if name_or_path in SHIPPED or Path(name_or_path).is_file() or not marker.is_file():
+        return [name_or_path]
+    owners = marker.read_text(encoding="utf-8").split(" + ")
+    return [owner.removeprefix("the ").removesuffix(" study") for owner in owners]

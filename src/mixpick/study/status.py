@@ -5,7 +5,8 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from mixpick.study.loading import results_folder
+from mixpick.jobs import INTERRUPTED
+from mixpick.study.loading import last_start, results_folder
 from mixpick.study.schema import Run, Study
 
 # A living job logs its progress far more often than this, once it has compiled.
@@ -19,14 +20,23 @@ def _last_record(log: Path) -> tuple[str, str]:
     return records[-1] if records else ("", "")
 
 
-def failures(results: Path, since: float) -> str:
-    """Why jobs have failed since a time. Each cause is given once, with a log that has it."""
-    causes: dict[str, Path] = {}
-    for log in sorted(results.glob("logs/**/*.log")):
-        level, message = _last_record(log) if log.stat().st_mtime >= since else ("", "")
-        if level == "ERROR":
-            causes.setdefault(message, log)
-    return "\n".join(f"Error: {message} ({log})" for message, log in causes.items())
+def _last_words(results: Path, since: float) -> dict[tuple[str, str], Path]:
+    """The last record of each log written since a time. One that many logs have is kept once."""
+    logs = (log for log in results.glob("logs/**/*.log") if log.stat().st_mtime >= since)
+    return {_last_record(log): log for log in sorted(logs, reverse=True)}
+
+
+def failures(results: Path, since: float) -> list[str]:
+    records = _last_words(results, since).items()
+    return [f"Error: {message} ({log})" for (level, message), log in records if level == "ERROR"]
+
+
+def why_stopped(results: Path, since: float) -> str:
+    """Why the workflow ended early, as far as its jobs' logs tell."""
+    lines = failures(results, since)
+    if ("INFO", INTERRUPTED) in _last_words(results, since):
+        lines.append("Stopped on request. Finished work is kept, and the same command goes on.")
+    return "\n".join(lines)
 
 
 def state_of(results: Path, run: Run) -> tuple[str, str]:
@@ -40,7 +50,7 @@ def state_of(results: Path, run: Run) -> tuple[str, str]:
     stage = "evaluate" if trained else "train"
     log = results / "logs" / stage / f"{run.path}.log"
     level, message = _last_record(log)
-    if not level or message.startswith("finished in"):
+    if not level or message.startswith(("finished in", INTERRUPTED)):
         return "waiting", f"to {stage}"
     if level == "ERROR":
         return "failed", f"{message} ({log})"
@@ -51,9 +61,15 @@ def state_of(results: Path, run: Run) -> tuple[str, str]:
 
 
 def summary(study: Study) -> str:
-    states = {run.path: state_of(results_folder(study), run) for run in study.runs}
+    results = results_folder(study)
+    if not results.is_dir():
+        others = sorted(path.parent.name for path in results.parent.glob("*/logs"))
+        hint = f" Name one that has: {', '.join(others)}." if others else ""
+        return f"The study {study.name} has not been started in this folder.{hint}"
+    states = {run.path: state_of(results, run) for run in study.runs}
     width = max(map(len, states))
     lines = [f"{run:{width}}  {state:8} {more}".rstrip() for run, (state, more) in states.items()]
     totals = Counter(state for state, _ in states.values())
     counts = (f"{totals[state]} {state}" for state in ("done", "running", "failed", "waiting"))
+    lines += failures(results, last_start(study))
     return "\n".join([*lines, f"{study.name}: {', '.join(counts)}"])

@@ -19,7 +19,7 @@ INTERRUPTED = "interrupted"
 
 
 def collect_garbage_rarely() -> None:
-    """Python's collector would walk torch's million objects many times at import, and at exit."""
+    """Python's collector would walk all of torch's objects many times at import, and at exit."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 

@@ -39,12 +39,12 @@ def test_an_install_plans_the_papers_study_and_runs_one_in_an_empty_folder(tmp_p
         return call(home / "bin/mixpick", "run", *arguments, cwd=work)
 
     plan = run("--profile", "slurm", "-n")
+    assert f"{site}/mixpick/project/profiles/slurm" in plan
     assert "results/paper/runs/chronos/real25/seed44" in plan
     assert "results/quick/runs/moirai/real/seed43" in run("-n")
     if source == "wheel":
         shutil.copy(Path(__file__).with_name("miniature.yaml"), work)
         output = run("--configfile", "miniature.yaml", "--config", "train_on=[real]")
-        assert f"{site}/mixpick/project/Snakefile" in output
         assert "The answer is in results/miniature/report.html" in output
         assert "small-scale study" in (work / "results/miniature/report.html").read_text()
 

@@ -46,9 +46,8 @@ def module_name(reference: str) -> str:
 def require_defined(reference: str) -> str:
     """Check that `module:name` exists, without importing it, so that planning stays quick."""
     module, _, name = reference.partition(":")
-    if module.endswith(".py") or not all(
-        part.isidentifier() for part in (*module.split("."), name)
-    ):
+    parts = (*module.split("."), name)
+    if module.endswith(".py") or not all(map(str.isidentifier, parts)):
         raise MixpickError(
             f"expected module:name, without .py, as in my_code:bursts, got {reference!r}"
         )

@@ -69,6 +69,7 @@ def test_a_mistaken_reference_is_refused_without_running_the_module(module):
     for generators, message in [
         ({"b": f"{name}:burst"}, "own_generators.b.function: .*nearest valid one is 'bursts'"),
         ({"b": "absent:bursts"}, "there is no Python module 'absent'"),
+        ({"b": f"{name}.py:bursts"}, "without .py"),
         ({"b": f"{name}.py"}, "expected module:name"),
         ({"b": module("def (") + ":f"}, "line 2: invalid syntax"),
         ({"ets": f"{name}:bursts"}, "the name 'ets' is already taken"),

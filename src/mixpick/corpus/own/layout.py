@@ -51,7 +51,8 @@ def find_layout(table: Table, options: ReadingOptions) -> Layout:
     ids = ids or _id_columns(table, times, free, bool(values))
     free = [place for place in free if place not in ids]
     values = values or _value_columns(table, time, bool(ids), free)
-    empty = [name for place, name in enumerate(table.names) if name and place not in filled]
+    unfilled = sorted({*range(len(table.names))} - {*filled})
+    empty = [table.names[place] for place in unfilled if table.names[place]]
     if empty and not ids and not options.value_columns:
         logger.warning("%s: these columns are empty, and left out: %s", table.path, empty[:12])
     names = [table.names[place] for place in values]

@@ -26,15 +26,16 @@ def _last_words(results: Path, since: float) -> dict[tuple[str, str], Path]:
     return {_last_record(log): log for log in sorted(logs, reverse=True)}
 
 
-def failures(results: Path, since: float) -> list[str]:
-    records = _last_words(results, since).items()
+def _errors(last_words: dict[tuple[str, str], Path]) -> list[str]:
+    records = last_words.items()
     return [f"Error: {message} ({log})" for (level, message), log in records if level == "ERROR"]
 
 
 def why_stopped(results: Path, since: float) -> str:
     """Why the workflow ended early, as far as its jobs' logs tell."""
-    lines = failures(results, since)
-    if ("INFO", INTERRUPTED) in _last_words(results, since):
+    last_words = _last_words(results, since)
+    lines = _errors(last_words)
+    if ("INFO", INTERRUPTED) in last_words:
         lines.append("Stopped on request. Finished work is kept, and the same command goes on.")
     return "\n".join(lines)
 
@@ -71,5 +72,5 @@ def summary(study: Study) -> str:
     lines = [f"{run:{width}}  {state:8} {more}".rstrip() for run, (state, more) in states.items()]
     totals = Counter(state for state, _ in states.values())
     counts = (f"{totals[state]} {state}" for state in ("done", "running", "failed", "waiting"))
-    lines += failures(results, last_start(study))
+    lines += _errors(_last_words(results, last_start(study)))
     return "\n".join([*lines, f"{study.name}: {', '.join(counts)}"])

@@ -20,7 +20,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from mixpick.corpus.own.reading import read_series
+from mixpick.series.reading import read_series
 
 DAYS = pd.date_range("2020-01-01", periods=1000)
 

@@ -82,9 +82,9 @@ def _analysing(size_name: str) -> Iterator[Step]:
     yield command("Tables", "tables results/synthetic --out tables")
     yield python(
         "Tables",
-        "from mixpick.analysis.study_folder import read_study",
-        "from mixpick.analysis.tables.build import write_tables",
-        "write_tables(read_study('results/synthetic'), 'tables-python', 10_000)",
+        "from mixpick.analysis.study_folder import load_results",
+        "from mixpick.report.tables.build import write_tables",
+        "write_tables(load_results('results/synthetic'), 'tables-python', 10_000)",
     )
     rules = "--allowed-rules make_figures make_report"
     yield workflow("Figures and report", "synthetic", f"results/synthetic/report.html {rules}")
@@ -102,7 +102,7 @@ def _own_data() -> Iterator[Step]:
     yield command("Audit", "audit series.csv --out audit")
     yield python(
         "Audit",
-        "from mixpick.audit.command import Path, audit_command",
+        "from mixpick.report.audit.command import Path, audit_command",
         "audit_command(Path('series.csv'), Path('audit-python'))",
     )
 

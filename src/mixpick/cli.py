@@ -122,7 +122,9 @@ def generate(name: str, count: int, out: Path, **options: Any) -> None:
     help="A forecast setting, such as samples=100 or context=96. Repeatable.",
 )
 @click.option(
-    "--seed", type=click.IntRange(0, 2**32 - 1), default=42, help="The seed of the sampled paths."
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    help="The seed of the sampled paths.  [default: the run's own, or 42]",
 )
 @click.option(
     "--device",
@@ -169,7 +171,7 @@ def tables(results: Path, out: Path, replicates: int | None) -> None:
     \b
     mixpick tables results/quick --out tables
     """
-    from mixpick.analysis.command import tables_command
+    from mixpick.report.command import tables_command
 
     click.echo(tables_command(results, out, replicates=replicates))
 
@@ -216,7 +218,7 @@ def audit(
     \b
     mixpick audit my.csv --out audit
     """
-    from mixpick.audit.command import audit_command
+    from mixpick.report.audit.command import audit_command
 
     options = {"reading": _pairs(reading), "benchmark_reading": _pairs(benchmark_reading)}
     click.echo(audit_command(data, out, benchmark=benchmark, length=length, **options))

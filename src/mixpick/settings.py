@@ -34,6 +34,8 @@ class Settings(BaseModel):
         defer_build=True,
     )
     key_noun: ClassVar[str] = "key"
+    added: ClassVar[Mapping[str, Any]] = {}
+    """The settings that came after release 0.1.0, each with the value that gives its results."""
 
     @model_validator(mode="before")
     @classmethod
@@ -55,6 +57,11 @@ class Settings(BaseModel):
     def plain(self) -> dict[str, Any]:
         """The settings as JSON values, which `parse` reads back."""
         return self.model_dump(mode="json")
+
+    def identity(self) -> dict[str, Any]:
+        """The settings as keys take them. A new one counts only where it changes a result."""
+        values = self.plain().items()
+        return {key: value for key, value in values if (key, value) not in self.added.items()}
 
 
 def _describe(problem: Mapping[str, Any]) -> str:

@@ -6,20 +6,20 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixpick.analysis.figures.build import write_figures
 from mixpick.analysis.published import read_published
 from mixpick.analysis.release import CONDITIONS, MODELS, released_runs
-from mixpick.analysis.report import write_report
 from mixpick.analysis.samples import Sources
-from mixpick.analysis.study_folder import read_study
-from mixpick.analysis.tables.build import build_tables
-from mixpick.benchmark.evaluation import Benchmark
+from mixpick.analysis.study_folder import load_results
+from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.leaderboard import CRPS, MASE, PREFIX
 from mixpick.benchmark.tasks import Task
 from mixpick.benchmark.windows import Windows
 from mixpick.corpus.manifest import write_manifest
 from mixpick.corpus.shards import write_shard
 from mixpick.files import write_json
+from mixpick.report.figures.build import write_figures
+from mixpick.report.study_page import write_report
+from mixpick.report.tables.build import build_tables
 from mixpick.weights import apportion, shares
 
 WINDOWS, LENGTH = 120, 128
@@ -183,7 +183,7 @@ def analyse(make_benchmark):
     benchmark = make_benchmark(list(seeded("benchmark").normal(size=(40, 72)).cumsum(1)))
 
     def write(folder):
-        results = read_study(folder)
+        results = load_results(folder)
         write_figures(results, Sources(results, folder), benchmark, folder / "figures", 100, None)
         write_report(
             results, build_tables(results, 100), folder / "figures", folder / "report.html"

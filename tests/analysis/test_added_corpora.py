@@ -5,13 +5,13 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_ind
 
-from mixpick.analysis.answers import answer
-from mixpick.analysis.figures import leave_one_out
-from mixpick.analysis.study_folder import read_study
-from mixpick.analysis.tables.build import build_tables, write_tables
-from mixpick.analysis.tables.formats import to_csv
+from mixpick.analysis.study_folder import load_results
 from mixpick.errors import MixpickError
 from mixpick.files import read_json, write_json
+from mixpick.report.answers import answer
+from mixpick.report.figures import leave_one_out
+from mixpick.report.tables.build import build_tables, write_tables
+from mixpick.report.tables.formats import to_csv
 
 MODELS = ("moirai", "my_mlp.v2")
 PARTS = ("walk", "wave", "noise")
@@ -46,7 +46,7 @@ DESCRIBED = {
 @pytest.fixture(scope="module")
 def study(make_study):
     folder = make_study(FIXED | ADDED, MODELS, CORPORA, TASKS, **DESCRIBED)
-    write_tables(read_study(folder), folder / "tables", 100)
+    write_tables(load_results(folder), folder / "tables", 100)
     return folder
 
 
@@ -57,14 +57,14 @@ def test_each_generators_worth_is_the_planted_one(study):
         assert rows["Left out"].tolist() == ["nothing", "walk", "wave", "noise"]
         assert rows["Rel. Δ"].tolist()[1:] == pytest.approx([0.2, 0, -0.1], abs=0.02)
         assert rows["Verdict"].tolist() == ["reference", "worse", "tied", "better"]
-    assert answer(read_study(study), "moirai").findings["Leaving one out"] == (
+    assert answer(load_results(study), "moirai").findings["Leaving one out"] == (
         "mixed11 is worse without walk. mixed11 is better without noise."
     )
 
 
 def test_the_figure_of_worth_draws_the_table(study):
     rows = pd.read_csv(study / "tables/leave_one_out.csv")[1:4]
-    lines = leave_one_out.worth(read_study(study)).figure.axes[0].lines
+    lines = leave_one_out.worth(load_results(study)).figure.axes[0].lines
     bars, marks = lines[0:6:2], lines[1:6:2]
     assert np.allclose([bar.get_xdata() for bar in bars], rows[["95% CI low", "95% CI high"]])
     assert np.allclose([mark.get_xdata()[0] for mark in marks], rows["Rel. Δ"])
@@ -72,7 +72,7 @@ def test_the_figure_of_worth_draws_the_table(study):
 
 
 def test_added_corpora_change_none_of_the_papers_tables_of_scores(study, make_study):
-    plain = build_tables(read_study(make_study(FIXED, MODELS, CORPORA, TASKS)), 100)
+    plain = build_tables(load_results(make_study(FIXED, MODELS, CORPORA, TASKS)), 100)
     papers = [
         x
         for x in plain.made
@@ -122,7 +122,7 @@ def test_one_task_of_a_users_own_has_every_table_and_figure(make_study, analyse,
     page = (analyse(folder) / "report.html").read_text(encoding="utf-8")
     assert "From 7 of the 9 series." in page and "no fixed blend" in page
 
-    results = read_study(folder)
+    results = load_results(folder)
     tables = write_tables(results, folder / "tables", 100)
     assert all("nan" not in to_csv(table) for table in tables.made)
     row = pd.read_csv(folder / "tables/learned.csv").iloc[0]
@@ -141,4 +141,4 @@ def test_a_missing_proposal_is_named(make_study):
     folder = make_study(FIXED | ADDED, MODELS, CORPORA, TASKS, **DESCRIBED)
     (folder / "search/learned-moirai.json").unlink()
     with pytest.raises(MixpickError, match=r"search/learned-moirai\.json"):
-        read_study(folder)
+        load_results(folder)

@@ -6,13 +6,13 @@ from scipy.spatial import KDTree
 from scipy.stats import spearmanr
 
 from mixpick import generate
+from mixpick.analysis.benchmark_coverage import benchmark_coverage, finding, rank_correlation
 from mixpick.analysis.coverage import distances, windows_of
 from mixpick.analysis.features import FEATURES, window_features
-from mixpick.analysis.foresight import benchmark_coverage, finding, rank_correlation
 from mixpick.analysis.projection import FeatureSpace
 from mixpick.analysis.results import Unavailable
 from mixpick.analysis.samples import Sources
-from mixpick.analysis.study_folder import read_study
+from mixpick.analysis.study_folder import load_results
 from mixpick.files import read_json
 from mixpick.generators.registry import GENERATORS
 
@@ -76,7 +76,7 @@ def test_tasks_weigh_equally_and_their_test_periods_are_not_read(study, make_ben
     noise = np.random.default_rng(0).normal(size=(330, 108))
     series = np.concatenate([noise[:300].cumsum(1), noise[300:]])
     series[:, -8:] = 1e9
-    sources = Sources(read_study(study), study)
+    sources = Sources(load_results(study), study)
     benchmark = make_benchmark(list(series[:300]), list(series[300:]))
     covered = benchmark_coverage(benchmark, sources, ["walk", "noise", "wave0"])
     assert covered == pytest.approx({"walk": 0.475, "noise": 0.475, "wave0": 0}, abs=0.08)

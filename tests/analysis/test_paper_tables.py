@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from mixpick.analysis.published import BLEND_NOTE, read_published
-from mixpick.analysis.study_folder import read_study
-from mixpick.analysis.tables.build import build_tables
+from mixpick.analysis.study_folder import load_results
+from mixpick.report.tables.build import build_tables
 
 # Printed cells that do not follow from the released results, and what does follow.
 MISPRINTS = {
@@ -127,7 +127,7 @@ def test_the_release_is_found_from_a_folder_nearby(published_folder, below):
 
 def test_a_study_meets_the_authors_by_real_share_and_not_by_label(paper_study, published):
     made = {
-        table.name: table for table in build_tables(read_study(paper_study), 100, published).made
+        table.name: table for table in build_tables(load_results(paper_study), 100, published).made
     }
     labels = {row[1].text: row[2].text for row in made["beside_published"].cells}
     assert len(labels) == 16

@@ -11,10 +11,10 @@ from matplotlib.image import imread
 from matplotlib.text import Text
 from playwright.sync_api import sync_playwright
 
-from mixpick.analysis.figures import ranking, runs, scores, windows
-from mixpick.analysis.figures.folder import STYLE
-from mixpick.analysis.study_folder import read_study
+from mixpick.analysis.study_folder import load_results
 from mixpick.files import read_json
+from mixpick.report.figures import ranking, runs, scores, windows
+from mixpick.report.figures.folder import STYLE
 
 HOSTILE = "<b>_50%&"
 LONG = "$a_very_long_name_that_somebody_gave_to_a_corpus$"
@@ -113,7 +113,7 @@ def test_each_figure_is_a_pdf_and_a_png_whose_panels_the_report_shows(study):
 
 
 def test_the_ranking_draws_the_scores_and_says_that_the_study_is_small(study):
-    results = read_study(study)
+    results = load_results(study)
     figure = ranking.ranking(results).figure
     marks = [line for line in figure.axes[0].lines if line.get_marker() != "None"]
     assert [line.get_xdata()[0] for line in marks] == pytest.approx(
@@ -126,7 +126,7 @@ def test_the_ranking_draws_the_scores_and_says_that_the_study_is_small(study):
 @pytest.mark.parametrize("draw", [ranking.ranking, ranking.rank_shift, scores.domains, runs.losses])
 def test_long_names_stay_inside_the_figure(study, draw):
     with style.context(STYLE):
-        figure = draw(read_study(study)).figure
+        figure = draw(load_results(study)).figure
         figure.canvas.draw()
     labels = [
         text for text in figure.findobj(Text) if "…" in text.get_text() and text.get_visible()
@@ -146,7 +146,7 @@ def test_short_real_windows_are_set_beside_synthetic_ones_of_their_length():
 
 
 def test_the_figure_beside_the_authors_has_a_dot_for_each_task_and_corpus(paper_study, published):
-    figure = scores.beside_published(read_study(paper_study), published).figure
+    figure = scores.beside_published(load_results(paper_study), published).figure
     theirs, ours = figure.axes[0].lines[1].get_data()
     assert len(ours) == 16 * 97
     assert ours == pytest.approx(theirs)

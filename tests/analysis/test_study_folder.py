@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixpick.analysis.answers import answer
-from mixpick.analysis.command import tables_command
 from mixpick.analysis.samples import Sources
-from mixpick.analysis.study_folder import read_study, write_scores
+from mixpick.analysis.study_folder import load_results, write_scores
 from mixpick.analysis.verdicts import Contest, Verdict
 from mixpick.benchmark.leaderboard import CRPS, MASE, PREFIX
 from mixpick.corpus.shards import open_shard
 from mixpick.errors import MixpickError
 from mixpick.files import read_json, write_json
+from mixpick.report.answers import answer
+from mixpick.report.command import tables_command
 
 LEVELS = {"walk": (1.3, 1), "mix": (1.0, 3), "half": (0.799, 3), "most": (0.8, 3), "real": (0.9, 3)}
 RUN = "runs/moirai/half/seed43"
@@ -47,7 +47,7 @@ def test_scores_are_ratios_to_seasonal_naive_task_by_task(make_study, tmp_path):
 
 def test_halving_one_task_and_doubling_another_scores_one(make_study):
     tasks = pd.Series({"a/H/short": "Energy", "b/H/short": "Energy"})
-    results = read_study(make_study({"walk": (np.array([0.5, 2]), 1)}, tasks=tasks, noise=0))
+    results = load_results(make_study({"walk": (np.array([0.5, 2]), 1)}, tasks=tasks, noise=0))
     assert results.score("moirai", "walk") == pytest.approx(1)
 
 
@@ -55,20 +55,20 @@ def test_seasonal_naives_own_results_score_exactly_one(make_study):
     study = make_study({"walk": (0.5, 1)})
     reordered = pd.read_csv(study / "baseline/all_results.csv", dtype=str)[::-1]
     reordered.to_csv(study / "runs/moirai/walk/seed42/all_results.csv", index=False)
-    results = read_study(study)
+    results = load_results(study)
     assert [results.score("moirai", "walk", metric) for metric in ("CRPS", "MASE")] == [1, 1]
 
 
 def test_runs_that_the_study_does_not_list_are_ignored(study):
     shutil.copytree(study / RUN, study / "runs/moirai/half/seed99")
-    assert [run.seed for run in read_study(study).runs_of("moirai", "half")] == [42, 43, 44]
+    assert [run.seed for run in load_results(study).runs_of("moirai", "half")] == [42, 43, 44]
 
 
 def test_every_missing_run_is_named(study):
     shutil.rmtree(study / RUN)
     (study / "runs/moirai/walk/seed42/training.json").unlink()
     with pytest.raises(MixpickError, match=r"2 runs missing.*walk, seed 42.*half, seed 43"):
-        read_study(study)
+        load_results(study)
 
 
 @pytest.mark.parametrize("folder", [RUN, "baseline"])
@@ -83,7 +83,7 @@ def test_an_unusable_score_is_named(make_study, folder, value, name, column):
 
     edit_scores(study / folder / "all_results.csv", spoil)
     with pytest.raises(MixpickError, match=f"{folder}.*{name} of the task set3/H/short"):
-        read_study(study)
+        load_results(study)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +103,7 @@ def test_an_unusable_score_is_named(make_study, folder, value, name, column):
 def test_other_tasks_are_refused(study, change, message):
     edit_scores(study / RUN / "all_results.csv", change)
     with pytest.raises(MixpickError, match=f"{RUN}.*{message}"):
-        read_study(study)
+        load_results(study)
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_other_tasks_are_refused(study, change, message):
 def test_a_record_of_another_kind_is_refused(study, change, message):
     edit_json(study / RUN / "training.json", change)
     with pytest.raises(MixpickError, match=message):
-        read_study(study)
+        load_results(study)
 
 
 @pytest.mark.parametrize(
@@ -129,7 +129,7 @@ def test_a_record_of_another_kind_is_refused(study, change, message):
 )
 def test_another_budget_is_flagged_and_gets_no_verdict(study, tmp_path, file, change, difference):
     edit_json(study / RUN / file, change)
-    contest = Contest(read_study(study), "moirai")
+    contest = Contest(load_results(study), "moirai")
     assert contest.compare("half", "mix").verdict is Verdict.UNFAIR
     assert contest.compare("most", "mix").verdict is Verdict.BETTER
     assert f"half (seed 43) had {difference}" in tables_command(study, tmp_path, replicates=None)
@@ -139,21 +139,21 @@ def test_another_budget_is_flagged_and_gets_no_verdict(study, tmp_path, file, ch
 
 def test_skipped_steps_and_other_code_are_flagged(study):
     edit_json(study / RUN / "training.json", lambda x: x.update(code="4567", skipped_steps=3))
-    versions, skipped = read_study(study).cautions
+    versions, skipped = load_results(study).cautions
     assert "2 versions of the code" in versions
     assert "3 on half (seed 43)" in skipped
 
 
 def test_the_real_share_is_counted_from_the_manifest(study):
-    assert read_study(study).cautions == []
+    assert load_results(study).cautions == []
     shutil.copy(study / "corpora/most.json", study / "corpora/half.json")
-    results = read_study(study)
+    results = load_results(study)
     assert results.corpora["half"].real_share == 0.75
     assert "half holds 75.0% real windows, but the study asks for 50.0%" in results.cautions[0]
 
 
 def test_the_answer_names_the_best_its_ties_and_the_gain_over_real_data(study):
-    found = answer(read_study(study), "moirai")
+    found = answer(load_results(study), "moirai")
     assert {found.best, found.findings["Tied with"][:-1]} == {"half", "most"}
     assert found.standing == "Lowest CRPS, but tied"
     assert found.findings["Better than"] == "real and mix."
@@ -163,7 +163,7 @@ def test_the_answer_names_the_best_its_ties_and_the_gain_over_real_data(study):
 
 
 def test_one_seed_gets_no_verdict_however_far_ahead(make_study):
-    results = read_study(make_study(LEVELS | {"walk": (0.1, 1)}, noise=0))
+    results = load_results(make_study(LEVELS | {"walk": (0.1, 1)}, noise=0))
     comparison = Contest(results, "moirai").compare("walk", "half")
     assert (comparison.verdict, comparison.adjusted_p) == (Verdict.ONE_SEED, None)
     found = answer(results, "moirai")
@@ -174,7 +174,7 @@ def test_one_seed_gets_no_verdict_however_far_ahead(make_study):
 
 @pytest.mark.parametrize(("seeds", "scope"), [(3, ""), (1, " where there is a verdict")])
 def test_a_clear_margin_is_claimed_only_over_corpora_with_a_verdict(make_study, seeds, scope):
-    results = read_study(make_study({"half": (0.5, 3), "real": (1, 3), "walk": (0.6, seeds)}))
+    results = load_results(make_study({"half": (0.5, 3), "real": (1, 3), "walk": (0.6, seeds)}))
     assert answer(results, "moirai").standing == f"Lowest CRPS, by a clear margin{scope}"
 
 
@@ -183,7 +183,7 @@ def test_a_lead_that_fails_the_correction_is_not_settled(make_study):
     lead = np.exp(-0.08 + np.tile([0.1, -0.1], 5))  # t = -2.4, so p = 0.04.
     pair = {"half": (lead, 2), "real": (1, 2)}
     verdicts = [
-        Contest(read_study(make_study(levels, tasks=tasks, noise=0)), "moirai")
+        Contest(load_results(make_study(levels, tasks=tasks, noise=0)), "moirai")
         .compare("half", "real")
         .verdict
         for levels in (pair, pair | {"mix": (1, 2), "most": (1, 2)})
@@ -193,7 +193,7 @@ def test_a_lead_that_fails_the_correction_is_not_settled(make_study):
 
 def test_a_sample_holds_distinct_windows_of_its_own_source(make_study):
     study = make_study({"half": (1, 1)})
-    sources = Sources(read_study(study), study)
+    sources = Sources(load_results(study), study)
     assert sources.names == ["real", "noise", "walk", "wave"]
     for source, count in (("real", 50), ("walk", 20), ("wave", 20)):
         stored = open_shard(study / "shards" / source / "00000.arrow").blocks[0]

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mixpick.analysis.answers import answer
-from mixpick.analysis.study_folder import read_study
-from mixpick.analysis.tables.build import build_tables, write_tables
-from mixpick.analysis.tables.formats import to_csv, to_latex, to_markdown
+from mixpick.analysis.study_folder import load_results
+from mixpick.report.answers import answer
+from mixpick.report.tables.build import build_tables, write_tables
+from mixpick.report.tables.formats import to_csv, to_latex, to_markdown
 
 HOSTILE = ["<b>_50%&", "[x]*{$a^~#|\\", '=1,"é"--']
 LEVELS = {"walk": (1.3, 1), "wave": (1.1, 1), "mix": (1.0, 2), "half": (0.8, 3), "real": (0.9, 1)}
@@ -20,7 +20,7 @@ def folder(make_study, tmp_path_factory):
     corpora = {name: {"real": 1, "walk": weight} for weight, name in enumerate(HOSTILE, start=2)}
     levels = LEVELS | dict.fromkeys(HOSTILE, (0.7, 2))
     out = tmp_path_factory.mktemp("tables")
-    write_tables(read_study(make_study(levels, ("chronos", "moirai"), corpora)), out, 100)
+    write_tables(load_results(make_study(levels, ("chronos", "moirai"), corpora)), out, 100)
     return out
 
 
@@ -101,14 +101,14 @@ def test_latex_compiles_and_prints_names_as_they_are(folder):
 
 
 def test_latex_of_the_papers_study_compiles_and_fits_the_page(paper_study, published, tmp_path):
-    write_tables(read_study(paper_study), tmp_path / "study", 100, published)
+    write_tables(load_results(paper_study), tmp_path / "study", 100, published)
     write_tables(published, tmp_path / "published", 100)
     compile_latex(tmp_path / "study")
     compile_latex(tmp_path / "published")
 
 
 def test_a_single_run_gives_what_it_can_and_says_what_it_cannot(make_study, published):
-    results = read_study(make_study({"walk": (1.2, 1)}))
+    results = load_results(make_study({"walk": (1.2, 1)}))
     tables = build_tables(results, 100, published)
     assert [table.name.split("_")[0] for table in tables.made] == [
         "ranking",
@@ -128,7 +128,7 @@ def test_a_single_run_gives_what_it_can_and_says_what_it_cannot(make_study, publ
 def test_any_part_of_a_study_has_tables_and_an_answer(make_study, seeds, models, datasets):
     tasks = pd.Series({f"set{number}/D/short": "Sales" for number in range(datasets)})
     levels = {name: (1, count) for name, count in seeds.items()}
-    results = read_study(make_study(levels, models, tasks=tasks))
+    results = load_results(make_study(levels, models, tasks=tasks))
     for table in build_tables(results, 100).made:
         assert {len(row) for row in table.rows} == {len(table.columns)}
         for render in (to_csv, to_markdown, to_latex):
@@ -143,7 +143,7 @@ def test_another_studys_tables_do_not_stay_behind_but_the_users_files_do(
     used = shutil.copytree(folder, tmp_path / "used", ignore=compiled)
     before = len(list(used.iterdir()))
     (used / "mine.csv").write_text("a\n")
-    results = read_study(make_study({"walk": (1.3, 1)}))
+    results = load_results(make_study({"walk": (1.3, 1)}))
     for out in (used, tmp_path / "new"):
         write_tables(results, out, 100)
     fresh = {path.name for path in (tmp_path / "new").iterdir()}

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from mixpick import generate
 from mixpick.cli import main
-from mixpick.corpus.saved import open_dataset, write_dataset
+from mixpick.series.gluonts_folders import open_dataset, write_dataset
 
 LENGTH = 96
 HOSTILE = "=<b>時系列&"

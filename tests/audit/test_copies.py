@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mixpick import generate
-from mixpick.audit import copies
-from mixpick.audit.copies import find_copies
+from mixpick.corpus import copies
+from mixpick.corpus.copies import find_copies
 
 KINDS = {
     "walk": lambda random, n: 100 + random.normal(size=n).cumsum(),

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from mixpick.benchmark.evaluation import Predictor
 from mixpick.benchmark.metrics import summarise
+from mixpick.benchmark.predictor import Predictor
 from mixpick.benchmark.tasks import Task
-from mixpick.corpus.saved import write_dataset
+from mixpick.series.gluonts_folders import write_dataset
 
 
 @pytest.fixture(scope="session")

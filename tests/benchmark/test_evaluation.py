@@ -2,28 +2,31 @@ import json
 import re
 import subprocess
 import sys
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
-from mixpick.benchmark import trained
+from mixpick.benchmark import command, trained
 from mixpick.benchmark import windows as windows_module
-from mixpick.benchmark.command import evaluate_command, open_benchmark
+from mixpick.benchmark.benchmarks import Benchmark
+from mixpick.benchmark.command import evaluate_command
 from mixpick.benchmark.evaluation import Benchmark, evaluate
 from mixpick.benchmark.leaderboard import COLUMNS, CRPS, MASE, read_results
 from mixpick.benchmark.naive import seasonal_naive
 from mixpick.benchmark.prepare import record_benchmark
+from mixpick.benchmark.tasks import all_tasks, select
 from mixpick.benchmark.windows import Windows
-from mixpick.corpus.saved import write_dataset
 from mixpick.errors import MixpickError
+from mixpick.models.forecaster import SamplingForecaster
+from mixpick.models.settings import SamplingSettings
+from mixpick.series.gluonts_folders import write_dataset
 
 
-class RandomWalk:
+class RandomWalk(SamplingForecaster):
     """A forecaster that records its calls, and can be made to fail on one horizon."""
 
     context = 50
-    settings = SimpleNamespace(plain=lambda: {"samples": 20})
+    settings = SamplingSettings()
 
     def __init__(self):
         self.calls = []
@@ -46,9 +49,8 @@ def model(tmp_path, monkeypatch):
     forecaster = RandomWalk()
     forecaster.folder = tmp_path / "model"
     forecaster.folder.mkdir()
-    (forecaster.folder / "model.safetensors").write_bytes(b"weights")
-    (forecaster.folder / "config.json").write_text("{}")
-    monkeypatch.setattr(trained, "load_forecaster", lambda *arguments: forecaster)
+    forecaster.name = str(forecaster.folder)
+    monkeypatch.setattr(command, "load_forecaster", lambda *arguments: forecaster)
     return forecaster
 
 
@@ -67,7 +69,7 @@ def test_a_model_gets_the_newest_points_before_each_cut_and_nothing_after(
     monkeypatch.setattr(windows_module, "_STEPS_PER_CHUNK", 8)
     series = [np.arange(100, dtype=np.float32), np.arange(1000, 1090, dtype=np.float32)]
     series[1][40] = np.inf
-    predictor = trained.trained_model(model.folder, "walk", {}, 42, "cpu", "code")
+    predictor = trained.as_predictor(model, "toy")
     list(predictor.forecast(Windows(make_task(), series)))
     assert [len(contexts) for _, contexts in model.calls] == [2, 2, 2]
     contexts = [context for _, chunk in model.calls for context in chunk]
@@ -83,7 +85,7 @@ def test_many_samples_are_drawn_in_bounded_pieces_once_for_each_series_in_order(
     monkeypatch.setattr(windows_module, "_STEPS_PER_CHUNK", 7 * 4)
     monkeypatch.setattr(trained, "_DRAWS_PER_PIECE", 3 * 20 * 4)
     levels = 1000 * np.arange(10, dtype=np.float32)
-    predictor = trained.trained_model(model.folder, "walk", {}, 42, "cpu", "code")
+    predictor = trained.as_predictor(model, "toy")
     forecasts = list(predictor.forecast(Windows(make_task(), [np.full(9, x) for x in levels])))
     assert [len(contexts) for _, contexts in model.calls] == [3, 3, 1, 3]
     medians = np.concatenate([forecast["0.5"][:, 0] for forecast in forecasts])
@@ -93,8 +95,8 @@ def test_many_samples_are_drawn_in_bounded_pieces_once_for_each_series_in_order(
 
 def test_the_context_that_was_used_is_recorded(model, run, toy_benchmark, tmp_path):
     assert run().startswith("Forecast with context=50, samples=20, seed=42.")
-    predictor = trained.trained_model(model.folder, "walk", {}, 42, "cpu", "code")
-    benchmark = open_benchmark(toy_benchmark, None, None, None)
+    predictor = trained.as_predictor(model, "toy")
+    benchmark = Benchmark.open(toy_benchmark)
     evaluate(predictor, benchmark, tmp_path / "out.csv", tmp_path / "details.json")
     assert json.loads((tmp_path / "details.json").read_text())["context"] == 50
 
@@ -146,17 +148,13 @@ def test_an_interrupted_evaluation_goes_on_from_its_last_task(model, run, tmp_pa
     assert not list(tmp_path.glob("*unfinished*"))
 
 
-@pytest.mark.parametrize("change", ["weights", "settings", "seed", "code", "data"])
-def test_tasks_scored_under_other_conditions_are_not_kept(
-    model, run, toy_benchmark, monkeypatch, change
-):
+@pytest.mark.parametrize("change", ["weights", "settings", "seed", "data"])
+def test_tasks_scored_under_other_conditions_are_not_kept(model, run, toy_benchmark, change):
     interrupt(model, run)
     if change == "weights":
-        (model.folder / "model.safetensors").write_bytes(b"retrained")
+        model.identity = "retrained"
     elif change == "settings":
-        model.settings = SimpleNamespace(plain=lambda: {"samples": 21})
-    elif change == "code":
-        monkeypatch.setattr("mixpick.benchmark.command.code_version", lambda *modules: "new")
+        model.settings = SamplingSettings(samples=21)
     elif change == "data":
         write_dataset(toy_benchmark / "hospital", "M", {"new": np.arange(60)})
     run(seed=43 if change == "seed" else 42)
@@ -238,7 +236,12 @@ def test_a_task_that_is_asked_for_must_be_there(run, toy_benchmark, tmp_path):
     with pytest.raises(MixpickError, match="lacks the selected data: m4_daily"):
         run(tasks=["hospital", "m4_daily"])
     with pytest.raises(MixpickError, match=r"lacks 1 of the data sets .*: m4_daily"):
-        record_benchmark("gift-eval", ["hospital", "m4_daily"], toy_benchmark, tmp_path / "record")
+        record_benchmark(
+            "gift-eval",
+            select(all_tasks("gift-eval"), ["hospital", "m4_daily"]),
+            toy_benchmark,
+            tmp_path / "record",
+        )
     with pytest.raises(MixpickError, match="holds no data set of GIFT-Eval"):
         evaluate_command("seasonal-naive", tmp_path, tmp_path / "out.csv")
     with pytest.raises(MixpickError, match="neither a model folder nor 'seasonal-naive'"):
@@ -249,7 +252,7 @@ def test_details_show_one_forecast_of_each_domain_with_null_for_gaps(toy_benchma
     series = np.arange(100.0)
     series[[60, 80]] = np.nan
     write_dataset(toy_benchmark / "covid_deaths", "D", {"a": series})
-    benchmark = open_benchmark(toy_benchmark, None, None, None)
+    benchmark = Benchmark.open(toy_benchmark)
     evaluate(seasonal_naive(), benchmark, tmp_path / "out.csv", tmp_path / "details.json")
     [example] = json.loads((tmp_path / "details.json").read_text())["examples"]
     assert example["task"] == "covid_deaths/D/short"

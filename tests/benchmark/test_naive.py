@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mixpick.benchmark.command import evaluate_command
-from mixpick.benchmark.embedded import write_embedded
 from mixpick.benchmark.leaderboard import CRPS, MASE, METRICS, read_results
 from mixpick.benchmark.naive import forecast_naively
+from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.benchmark.tasks import all_tasks
 from mixpick.benchmark.windows import Windows, load_windows
 
@@ -88,7 +88,8 @@ EMBEDDED = {
 
 def test_the_embedded_benchmark_has_its_shapes_and_the_births_of_gift_eval(tmp_path):
     tasks = {task.key: task for task in all_tasks("embedded")}
-    write_embedded(tasks, None, tmp_path / "data", tmp_path / "record.json")
+    settings = BenchmarkSettings(origin="embedded", tasks=tasks)
+    settings.kind.prepare(settings, tmp_path / "data", tmp_path / "record.json")
     loaded = {key: load_windows(task, tmp_path / "data") for key, task in tasks.items()}
     assert {
         key: (len(each.series), min(map(len, each.series)), each.task.horizon, each.per_series)
@@ -110,7 +111,8 @@ def test_a_sample_of_a_competition_is_the_same_whatever_else_is_selected(tmp_pat
     [task] = [task for task in all_tasks("embedded") if task.folder == "m3_yearly"]
     samples = []
     for name, keys in {"alone": [task.key], "both": ["m3_monthly", task.key]}.items():
-        write_embedded(keys, 50, tmp_path / name, tmp_path / "record.json")
+        settings = BenchmarkSettings(origin="embedded", tasks=keys, competition_series=50)
+        settings.kind.prepare(settings, tmp_path / name, tmp_path / "record.json")
         samples.append(load_windows(task, tmp_path / name))
     assert len(samples[0]) == 50
     assert samples[0].fingerprint() == samples[1].fingerprint()

@@ -8,9 +8,9 @@ import pytest
 from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.benchmark.tasks import all_tasks, season_of
 from mixpick.benchmark.windows import load_windows
-from mixpick.corpus.frequency import parse_frequency
-from mixpick.corpus.saved import write_dataset
 from mixpick.errors import MixpickError
+from mixpick.series.frequency import parse_frequency
+from mixpick.series.gluonts_folders import write_dataset
 
 
 @pytest.fixture(scope="module")
@@ -120,9 +120,9 @@ def test_a_bad_selection_is_refused(selection, message):
 
 def test_the_setting_comes_before_the_variable(monkeypatch):
     monkeypatch.setenv("GIFT_EVAL", "from-variable")
-    assert str(BenchmarkSettings().local_copy()) == "from-variable"
-    assert str(BenchmarkSettings(path="from-setting").local_copy()) == "from-setting"
-    assert BenchmarkSettings(origin="embedded").local_copy() is None
+    assert str(in_place()) == "from-variable"
+    assert str(in_place(path="from-setting")) == "from-setting"
+    assert in_place(origin="embedded") is None
 
 
 def test_scoring_imports_no_heavy_library(toy_benchmark, tmp_path):
@@ -136,3 +136,8 @@ print(sorted({"pandas", "scipy", "torch", "huggingface_hub"} & sys.modules.keys(
 """
     command = [sys.executable, "-c", program, toy_benchmark, tmp_path / "out.csv"]
     assert subprocess.check_output(command, text=True) == "[]\n"
+
+
+def in_place(**values):
+    settings = BenchmarkSettings(**values)
+    return settings.kind.in_place(settings)

@@ -9,13 +9,13 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from mixpick.analysis.command import tables_command
 from mixpick.analysis.study_folder import write_scores
 from mixpick.benchmark.evaluation import Benchmark, evaluate
 from mixpick.benchmark.leaderboard import CRPS, read_results
-from mixpick.benchmark.trained import trained_model
 from mixpick.corpus.manifest import Corpus
 from mixpick.errors import MixpickError
+from mixpick.models.registry import load_forecaster
+from mixpick.report.command import tables_command
 
 STORED = Path(__file__).with_name("format1")
 
@@ -30,7 +30,7 @@ def test_a_manifest_gives_the_rows_of_its_shards():
 def test_a_checkpoint_scores_what_it_did(tmp_path):
     run = STORED / "runs/chronos/half/seed42"
     benchmark = Benchmark.prepared(STORED / "benchmark.json", STORED / "benchmark")
-    model = trained_model(run / "model", "stored", {}, 42, "cpu", "")
+    model = load_forecaster(run / "model", device="cpu")
     (row,) = evaluate(model, benchmark, tmp_path / "scores.csv")
     assert row[CRPS] == pytest.approx(read_results(run / "all_results.csv")[CRPS].item(), rel=1e-5)
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.special import softmax
 
-from mixpick.benchmark.evaluation import Benchmark
+from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.tasks import all_tasks, select
 from mixpick.benchmark.windows import Windows
 from mixpick.errors import MixpickError

@@ -83,7 +83,7 @@ def test_no_writable_folder_is_needed(package):
 
 def test_editing_one_family_changes_only_its_own_code_version(package):
     versions = """
-from mixpick.fingerprints import code_version
+from mixpick.store.code import code_version
 for name in ("ets", "sde"):
     print(code_version("mixpick.corpus.synthetic", f"mixpick.generators.{name}"))
 """

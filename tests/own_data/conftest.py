@@ -5,14 +5,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixpick.benchmark.evaluation import Benchmark
-from mixpick.benchmark.held_out import held_out
+from mixpick.benchmark.benchmarks import Benchmark
+from mixpick.benchmark.held_out import find_cut
 from mixpick.benchmark.own import read_benchmark, write_own
-from mixpick.corpus.own.reading import read_series
-from mixpick.corpus.own.settings import ReadingOptions
-from mixpick.corpus.own.source import sample_own
+from mixpick.corpus.real.own import sample_own
 from mixpick.corpus.real.planning import Request
 from mixpick.corpus.shards import open_shard
+from mixpick.series.reading import read_series
+from mixpick.series.settings import ReadingOptions
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def sample(tmp_path_factory, long_table):
             files["source"],
             ReadingOptions(),
             Request("own", {}, windows, length, 42, 0.01, overlap),
-            held_out(map(prepared.load, prepared.tasks), out / "folder"),
+            find_cut(read_series(path), prepared),
             windows,
             [out / "0.arrow"],
             out / "audit.json",

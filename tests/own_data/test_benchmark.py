@@ -9,11 +9,10 @@ from click.testing import CliRunner
 from gluonts.time_feature import get_seasonality
 from pyarrow import parquet
 
+from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.command import evaluate_command
-from mixpick.benchmark.evaluation import Benchmark
 from mixpick.benchmark.leaderboard import MASE, read_results
-from mixpick.benchmark.naive import require_unit
-from mixpick.benchmark.own import read_benchmark, write_own
+from mixpick.benchmark.own import read_benchmark, require_unit, write_own
 from mixpick.cli import main
 from mixpick.errors import MixpickError
 from mixpick.study.loading import load_study

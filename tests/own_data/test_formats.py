@@ -10,10 +10,10 @@ import pyarrow.parquet as pq
 import pytest
 from gluonts.dataset.arrow import ArrowWriter, ParquetWriter
 
-from mixpick.corpus.own import formats, reading, settings
-from mixpick.corpus.own.reading import read_series
-from mixpick.corpus.own.settings import ReadingOptions
 from mixpick.errors import MixpickError
+from mixpick.series import formats, reading, settings
+from mixpick.series.reading import read_series
+from mixpick.series.settings import ReadingOptions
 
 SERIES = {"north": [1250.5, -3.25, np.nan, 12345.75], "süd": [7, 8.5, 9]}
 WIDE = """\

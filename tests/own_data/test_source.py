@@ -5,9 +5,9 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from mixpick.corpus.own.leaks import Calendar, HeldOut
-from mixpick.corpus.own.leaks import Tested as BenchmarkSeries
-from mixpick.corpus.real.embedded import load_series, sample_embedded
+from mixpick.corpus.leaks import Calendar, HeldOut
+from mixpick.corpus.leaks import Tested as BenchmarkSeries
+from mixpick.corpus.real.embedded import all_series, load_series, sample_embedded
 from mixpick.corpus.real.planning import Request
 from mixpick.corpus.real.pools import catalogue
 from mixpick.errors import MixpickError
@@ -139,5 +139,6 @@ def test_the_embedded_pool_keeps_clear_of_a_users_benchmark(tmp_path):
     held_out = HeldOut([BenchmarkSeries(sunspots[1000:2000], 900)], Calendar({}, 0))
     request = Request("embedded", {"sunspots": "Nature"}, 1500, 64, 42, 0.01, True)
     outputs = ([tmp_path / "0.arrow"], tmp_path / "audit.json", tmp_path / "windows.parquet")
-    sample_embedded(request, 1500, *outputs, held_out.by_value)
+    cut = {name: len(held_out.by_value(x)) for name, x in all_series(request.datasets).items()}
+    sample_embedded(request, 1500, *outputs, cut)
     assert 1890 < pd.read_parquet(outputs[-1])["offset"].max() + 64 <= 1900

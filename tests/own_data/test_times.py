@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mixpick.corpus.own.reading import read_series
 from mixpick.errors import MixpickError
+from mixpick.series.reading import read_series
 
 FREQUENCIES = {
     **{"10s": "10S", "15min": "15T", "90min": "90T", "h": "H", "6h": "6H", "D": "D", "3D": "3D"},

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from mixpick.benchmark.prepare import download_gift_eval
+from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.corpus.real.planning import Request, plan_download
 from mixpick.corpus.real.sampling import sample_dataset
 from mixpick.errors import MixpickError
@@ -29,7 +29,8 @@ def publish_benchmark(hub, save, tmp_path):
 def download(hub, tmp_path):
     def download(*tasks, revision="main"):
         hub.downloaded.clear()
-        hub.call(download_gift_eval, tasks, revision, "record.json")
+        settings = BenchmarkSettings(tasks=tasks, revision=revision)
+        hub.call(settings.kind.prepare, settings, None, "record.json")
         return json.loads((tmp_path / "record.json").read_text())
 
     return download

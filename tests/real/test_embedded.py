@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mixpick.benchmark.embedded import write_embedded
+from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.benchmark.tasks import all_tasks
 from mixpick.benchmark.windows import load_windows
-from mixpick.corpus.rdata import read_item
 from mixpick.corpus.real.embedded import load_series, sample_embedded
 from mixpick.corpus.real.planning import Request
 from mixpick.corpus.real.pools import catalogue
 from mixpick.corpus.real.settings import RealSettings
 from mixpick.errors import MixpickError
+from mixpick.series.rdata import read_item
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,8 @@ def test_the_pool_shares_no_stretch_of_twelve_different_values_with_the_benchmar
         return set(varied.view("V48").ravel().tolist())
 
     tasks = [task for task in all_tasks("embedded") if task.term == "short"]
-    write_embedded([task.key for task in tasks], None, tmp_path, tmp_path / "record.json")
+    settings = BenchmarkSettings(origin="embedded", tasks=[task.key for task in tasks])
+    settings.kind.prepare(settings, tmp_path, tmp_path / "record.json")
     tested = stretches(values for task in tasks for values in load_windows(task, tmp_path).series)
     assert not tested & stretches(values for series in pool.values() for values in series.values())
     assert tested & stretches([read_item("fpp2/calls").iloc[:, -1].to_numpy(np.float32)])

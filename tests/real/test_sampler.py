@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import chisquare
 
-from mixpick.benchmark.tasks import held_out_names
+from mixpick.benchmark.registry import origin_of
 from mixpick.corpus.real.cutting import clean
 from mixpick.corpus.real.settings import RealSettings
 from mixpick.errors import MixpickError
@@ -151,14 +151,14 @@ def test_windows_and_recipes_change_together(build, save, tmp_path):
 def test_excluded_data_and_the_benchmarks_own_stay_out(build, save, tmp_path):
     for name in ("m5", "era5_1989", "era5_1990", "tourism_monthly", "monash_m3_monthly"):
         save(tmp_path / name, ramps(10, 64))
-    held_out = held_out_names("embedded")
+    held_out = origin_of("embedded").held_out_names()
     reference = build(tmp_path, 20, 16, exclude=["era5_*"], held_out=held_out)
     assert reference.datasets.index.tolist() == ["m5"]
     assert {"era5_1990", "tourism_monthly"} <= set(reference.audit["left_out"])
     save(tmp_path / "LOOP_SEATTLE", ramps(10, 64))
     settings = RealSettings(path=str(tmp_path), domains={"LOOP_SEATTLE": "Transport"})
-    assert "LOOP_SEATTLE" not in settings.datasets(held_out_names("gift-eval"))
-    assert len(RealSettings().datasets(held_out_names("gift-eval"))) == 152
+    assert "LOOP_SEATTLE" not in settings.datasets(origin_of("gift-eval").held_out_names())
+    assert len(RealSettings().datasets(origin_of("gift-eval").held_out_names())) == 152
 
 
 def test_an_unknown_data_set_needs_a_domain(build, save, tmp_path):

@@ -3,9 +3,9 @@ import pyarrow as pa
 import pytest
 from pyarrow import parquet
 
-from mixpick.corpus.saved import SavedFile, open_dataset
-from mixpick.corpus.stamps import data_stamp
+from mixpick.digests import folder_digest
 from mixpick.errors import MixpickError
+from mixpick.series.gluonts_folders import SavedFile, open_dataset
 
 FLOATS = pa.list_(pa.float32())
 
@@ -86,9 +86,9 @@ def test_a_missing_file_or_state_is_named(save, tmp_path):
 
 def test_a_stamp_changes_with_the_data_but_not_with_their_place_or_a_cache(save, tmp_path):
     save(tmp_path / "pool/m5", [range(10)])
-    before = data_stamp(tmp_path / "pool", ["m5"])
+    before = folder_digest(tmp_path / "pool", ["m5"])
     moved = (tmp_path / "pool").rename(tmp_path / "moved")
     (moved / "m5/cache-0123.arrow").write_bytes(b"cache")
-    assert data_stamp(moved, ["m5"]) == before
+    assert folder_digest(moved, ["m5"]) == before
     save(moved / "m5", [range(100)])
-    assert data_stamp(moved, ["m5"]) != before
+    assert folder_digest(moved, ["m5"]) != before

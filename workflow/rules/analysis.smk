@@ -49,7 +49,7 @@ rule make_tables:
         ENVIRONMENT
     params:
         replicates=study.analysis.replicates,
-        code=lambda wildcards: code_version(*READERS, "mixpick.analysis.tables.build"),
+        code=lambda wildcards: code_version(*READERS, "mixpick.report.tables.build"),
     message:
         "Writing the tables to {output}"
     script:
@@ -79,7 +79,7 @@ rule make_figures:
     params:
         feature_windows=study.analysis.feature_windows,
         folder=lambda wildcards, output: str(BENCHMARK_FOLDER),
-        code=lambda wildcards: code_version(*READERS, "mixpick.analysis.figures.build"),
+        code=lambda wildcards: code_version(*READERS, "mixpick.report.figures.build"),
     message:
         "Drawing the figures in {output}"
     script:
@@ -101,7 +101,7 @@ rule make_report:
         ENVIRONMENT
     params:
         replicates=study.analysis.replicates,
-        code=lambda wildcards: code_version(*READERS, "mixpick.analysis.report"),
+        code=lambda wildcards: code_version(*READERS, "mixpick.report.study_page"),
     message:
         "Writing the report to {output}"
     script:
@@ -138,7 +138,7 @@ rule make_published_tables:
         ENVIRONMENT
     params:
         replicates=study.analysis.replicates,
-        code=lambda wildcards: code_version(*READERS, "mixpick.analysis.tables.build"),
+        code=lambda wildcards: code_version(*READERS, "mixpick.report.tables.build"),
     message:
         "Writing the authors' tables to {output}"
     script:

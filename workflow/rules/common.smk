@@ -9,7 +9,7 @@ from pathlib import Path
 
 from mixpick.corpus.space import require_space
 from mixpick.errors import MixpickError
-from mixpick.fingerprints import code_version, file_version
+from mixpick.digests import code_version, file_version
 from mixpick.generators.registry import GENERATORS
 from mixpick.jobs import collect_garbage_rarely
 from mixpick.locations import PACKAGE

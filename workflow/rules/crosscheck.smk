@@ -17,6 +17,6 @@ rule crosscheck_model:
         folder=lambda wildcards, output: str(BENCHMARK_FOLDER),
         forecast=lambda wildcards: study.model(wildcards.model).forecast.plain(),
         most_forecasts=study.crosscheck.most_forecasts,
-        code=lambda wildcards: code_version("mixpick.crosscheck.compare"),
+        code=lambda wildcards: code_version("mixpick.benchmark.crosscheck.compare"),
     script:
         "../scripts/crosscheck_model.py"

@@ -1,5 +1,5 @@
 from mixpick.benchmark.tasks import GIFT_EVAL_REPOSITORY, folders_of
-from mixpick.corpus.hub import download_folder
+from mixpick.series.hub import download_folder
 from mixpick.corpus.stamps import data_stamp, file_stamp
 
 TASKS = study.benchmark.selected()

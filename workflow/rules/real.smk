@@ -48,7 +48,7 @@ if study.real.origin == "own":
             data=lambda wildcards: file_stamp(REAL_COPY),
             file=lambda wildcards, output: REAL_COPY,
             benchmark=lambda wildcards, output: str(BENCHMARK_FOLDER),
-            code=code_version("mixpick.corpus.own.source", "mixpick.benchmark.held_out"),
+            code=code_version("mixpick.corpus.real.own", "mixpick.benchmark.held_out"),
         script:
             "../scripts/sample_own.py"
 
@@ -71,7 +71,7 @@ elif study.real.origin == "embedded":
             request=REAL_REQUEST,
             shard_windows=study.shard_windows,
             benchmark=lambda wildcards, output: str(BENCHMARK_FOLDER),
-            code=code_version("mixpick.corpus.real.embedded", "mixpick.corpus.own.leaks"),
+            code=code_version("mixpick.corpus.real.embedded", "mixpick.corpus.leaks"),
         script:
             "../scripts/sample_embedded.py"
 

@@ -2,7 +2,7 @@ from mixpick.jobs import job
 
 with job(snakemake.log[0]):
     from mixpick.benchmark.evaluation import Benchmark
-    from mixpick.crosscheck.compare import crosscheck
+    from mixpick.benchmark.crosscheck.compare import crosscheck
     from mixpick.models.devices import use_threads
 
     use_threads(snakemake.threads)

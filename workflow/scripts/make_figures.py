@@ -3,14 +3,14 @@ from pathlib import Path
 from mixpick.jobs import job
 
 with job(snakemake.log[0]):
-    from mixpick.analysis.figures.build import write_figures
+    from mixpick.report.figures.build import write_figures
     from mixpick.analysis.published import read_listed
     from mixpick.analysis.samples import Sources
-    from mixpick.analysis.study_folder import read_study
+    from mixpick.analysis.study_folder import load_results
     from mixpick.benchmark.evaluation import Benchmark
 
     folder = Path(snakemake.input.description).parent
-    results = read_study(folder)
+    results = load_results(folder)
     write_figures(
         results,
         Sources(results, folder),

@@ -3,8 +3,8 @@ from mixpick.jobs import job
 with job(snakemake.log[0]):
     from mixpick.benchmark.evaluation import Benchmark
     from mixpick.benchmark.held_out import held_out
-    from mixpick.corpus.own.settings import ReadingOptions
-    from mixpick.corpus.own.source import sample_own
+    from mixpick.series.settings import ReadingOptions
+    from mixpick.corpus.real.own import sample_own
     from mixpick.corpus.real.planning import Request
 
     params, output = snakemake.params, snakemake.output

@@ -3,7 +3,7 @@ from mixpick.jobs import job
 with job(snakemake.log[0]):
     from mixpick.benchmark.naive import require_unit
     from mixpick.benchmark.own import read_benchmark, write_own
-    from mixpick.corpus.own.settings import ReadingOptions
+    from mixpick.series.settings import ReadingOptions
 
     params, output = snakemake.params, snakemake.output
     options = ReadingOptions.parse(params.reading)

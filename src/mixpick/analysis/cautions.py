@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from mixpick.analysis.results import REAL, Composition, ScoredRun
-from mixpick.analysis.wording import listed
 from mixpick.files import read_json
+from mixpick.formatting import listed
 
 SMALL_SCALE = (
     "This is a small-scale study, not the paper's ranking. It shows what helps small, briefly "

@@ -11,7 +11,7 @@ import numpy as np
 
 from mixpick.analysis.features import FEATURES, window_features
 from mixpick.analysis.projection import FeatureSpace
-from mixpick.corpus.own.stretches import pieces_of
+from mixpick.corpus.real.stretches import pieces_of
 from mixpick.logs import progress
 
 REFERENCE_WINDOWS = 1000

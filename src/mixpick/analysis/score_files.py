@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from mixpick.analysis.results import METRICS
-from mixpick.analysis.wording import listed, plural
 from mixpick.benchmark.leaderboard import read_results
 from mixpick.errors import MixpickError
+from mixpick.formatting import listed, plural
 
 
 class Baseline:

@@ -22,10 +22,10 @@ from mixpick.analysis.results import (
     ScoredRun,
 )
 from mixpick.analysis.score_files import Baseline, require_files
-from mixpick.analysis.wording import listed
 from mixpick.corpus.manifest import source_counts
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, read_json, require_format, write_text
+from mixpick.formatting import listed
 
 FORMAT_VERSION = 1
 _RUN_FILES = ("all_results.csv", "training.json", "evaluation.json")
@@ -43,7 +43,7 @@ _AUDIT = ("origin", "overlapping", "left_out", "too_short", "datasets")
 _MODEL_ORDER = {"moirai": 0, "chronos": 1}
 
 
-def read_study(folder: PathLike) -> Results:
+def load_results(folder: PathLike) -> Results:
     """The runs that `study.json` lists. Whatever else lies in the folder is ignored."""
     folder = Path(folder)
     study = _record(folder / "study.json", "name", "small_scale", "settings", "corpora", "runs")
@@ -88,7 +88,7 @@ def manifest_path(folder: PathLike, corpus: str) -> Path:
 def write_scores(folder: PathLike, out: PathLike) -> None:
     """Write one row for each trained run and task, with its normalised CRPS and MASE."""
     scores = pd.concat(
-        {(run.model, run.corpus, run.seed): run.scores for run in read_study(folder).runs},
+        {(run.model, run.corpus, run.seed): run.scores for run in load_results(folder).runs},
         names=["model", "corpus", "seed", "task"],
     )
     write_text(out, scores.to_csv(header=[name.lower() for name in METRICS], lineterminator="\n"))

@@ -2,23 +2,18 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
 
 from mixpick.benchmark import naive
-from mixpick.benchmark.evaluation import Benchmark, Predictor, evaluate, score_task
+from mixpick.benchmark.evaluation import Benchmark, evaluate, score_task
 from mixpick.benchmark.leaderboard import CRPS, MASE, TASK
-from mixpick.benchmark.tasks import TABLES, Task, all_tasks, select
-from mixpick.benchmark.trained import trained_model
-from mixpick.corpus.own.settings import ReadingOptions
+from mixpick.benchmark.registry import ORIGINS, origin_of
+from mixpick.benchmark.tasks import all_tasks
+from mixpick.benchmark.trained import as_predictor
 from mixpick.errors import MixpickError
-from mixpick.files import read_json
-from mixpick.fingerprints import code_version, digest
-from mixpick.models.registry import MODELS, modules_of
-
-_TITLES = {"gift-eval": "GIFT-Eval", "embedded": "the embedded benchmark"}
+from mixpick.models.registry import load_forecaster
 
 
 def evaluate_command(
@@ -33,7 +28,7 @@ def evaluate_command(
     domains: Sequence[str] | None = None,
     terms: Sequence[str] | None = None,
     forecast: Mapping[str, Any] | None = None,
-    seed: int = 42,
+    seed: int | None = None,
     device: str = "auto",
 ) -> str:
     """Score a model folder or `seasonal-naive`, write `out`, and return a summary to print."""
@@ -43,21 +38,17 @@ def evaluate_command(
         raise MixpickError(f"{model} takes no forecast settings, got {', '.join(forecast)}")
     if model != naive.NAME and not Path(model).is_dir():
         raise MixpickError(f"{model} is neither a model folder nor {naive.NAME!r}")
-    if benchmark.is_file():
-        if tasks or domains or terms:
-            raise MixpickError(f"{benchmark} is one task: leave out --task, --domain and --term")
-        if out.exists() and out.samefile(benchmark):
-            raise MixpickError(f"the results would overwrite {benchmark}: name another --out")
-        chosen = _open_file(benchmark, horizon, season, reading or {})
-    elif horizon or season or reading:
-        raise MixpickError(f"{benchmark} is not a file of series: GIFT-Eval sets its own horizons")
-    else:
-        chosen = open_benchmark(benchmark, tasks or None, domains or None, terms or None)
+    if out.exists() and out.samefile(benchmark):
+        raise MixpickError(f"the results would overwrite {benchmark}: name another --out")
+    filters: dict[str, Any] = {"tasks": tasks, "domains": domains, "terms": terms}
+    chosen = Benchmark.open(benchmark, horizon=horizon, season=season, reading=reading, **filters)
     baseline = naive.seasonal_naive()
     if model == naive.NAME:
         rows = evaluate(baseline, chosen, out)
         return _summary(chosen, rows, rows)
-    predictor = _trained(model, forecast or {}, seed, device)
+    forecaster = load_forecaster(model, forecast, device)
+    seed = forecaster.seed if seed is None else seed
+    predictor = as_predictor(forecaster, chosen.name, seed)
     rows = evaluate(predictor, chosen, out)
     units = [score_task(baseline, chosen.load(task))["row"] for task in chosen.tasks]
     used = {"context": predictor.context, **predictor.settings, "seed": seed}
@@ -65,56 +56,10 @@ def evaluate_command(
     return f"Forecast with {settings}.\n{_summary(chosen, rows, units)}"
 
 
-def _open_file(
-    path: Path, horizon: int | None, season: int | None, reading: Mapping[str, Any]
-) -> Benchmark:
-    from mixpick.benchmark.own import read_benchmark  # It loads pandas.
-
-    if not horizon:
-        raise MixpickError(f"{path} is a file of series, so it needs --horizon")
-    own = read_benchmark(path, horizon, ReadingOptions.parse(reading), season)
-    return Benchmark(own.name, [own.windows.task], lambda task: own.windows)
-
-
-def open_benchmark(
-    path: Path,
-    names: Sequence[str] | None,
-    domains: Sequence[str] | None,
-    terms: Sequence[str] | None,
-) -> Benchmark:
-    """The selected tasks that `path` holds. Those that are asked for by name must be there."""
-
-    def is_there(task: Task) -> bool:
-        return (path / task.folder).is_dir()
-
-    if not path.is_dir():
-        raise MixpickError(f"the benchmark {path} is not a folder")
-    origin = next((name for name in TABLES if any(map(is_there, all_tasks(name)))), None)
-    if origin is None:
-        raise MixpickError(
-            f"{path} holds no data set of GIFT-Eval: expected folders such as m4_weekly or ett1/H"
-        )
-    selected = select(all_tasks(origin), names, domains, terms)
-    present = [task for task in selected if is_there(task)]
-    if not present or (names and present != selected):
-        absent = dict.fromkeys(task.folder for task in selected if task not in present)
-        raise MixpickError(f"{path} lacks the selected data: {', '.join(absent)}")
-    return Benchmark.in_folder(origin, present, path)
-
-
-def _trained(folder: str, forecast: Mapping[str, Any], seed: int, device: str) -> Predictor:
-    # Loading comes first, because it checks the config.json that names a user's own code.
-    predictor = trained_model(folder, folder, forecast, seed, device, code=None)
-    network = read_json(Path(folder, "config.json"))
-    modules = [module for model in MODELS for module in modules_of(model, network, "forecasting")]
-    code = code_version(trained_model.__module__, *modules)
-    return replace(predictor, identity=digest(predictor.identity, code))
-
-
 def _summary(
     benchmark: Benchmark, rows: Sequence[Mapping[str, Any]], baseline: Sequence[Mapping[str, Any]]
 ) -> str:
-    title = _TITLES.get(benchmark.name)
+    title = origin_of(benchmark.name).title if benchmark.name in ORIGINS else None
     if title is None:
         lines = [f"Scored {benchmark.name}."]
     elif len(rows) == (whole := len(all_tasks(benchmark.name))):

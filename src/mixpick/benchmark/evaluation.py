@@ -2,58 +2,29 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.leaderboard import CRPS, MASE, TASK, write_results
-from mixpick.benchmark.metrics import DECILES, Forecast, Scorer
-from mixpick.benchmark.tasks import RECORD_FORMAT_VERSION, Task, all_tasks, select
-from mixpick.benchmark.windows import Windows, load_windows
+from mixpick.benchmark.metrics import DECILES, Scorer
+from mixpick.benchmark.predictor import Predictor
+from mixpick.benchmark.registry import baseline
+from mixpick.benchmark.trained import as_predictor
+from mixpick.benchmark.windows import Windows
+from mixpick.digests import digest
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, read_json, require_format, write_json
-from mixpick.fingerprints import digest
 from mixpick.logs import logger, progress
+from mixpick.models.forecaster import Forecaster
 
+VERSION = 1
 FORMAT_VERSION = 1
 _HORIZONS_OF_EXAMPLE_CONTEXT = 4
-
-
-@dataclass(frozen=True)
-class Predictor:
-    name: str
-    forecast: Callable[[Windows], Iterator[Forecast]]
-    """Yields a forecast for each of the windows' chunks."""
-    settings: Mapping[str, Any]
-    identity: str
-    """Changes whenever the forecasts would: with weights, settings, seed or code."""
-    context: int | None = None
-    """How many of the newest points a forecast is made from, if not all."""
-
-
-@dataclass(frozen=True)
-class Benchmark:
-    name: str
-    tasks: Sequence[Task]
-    load: Callable[[Task], Windows]
-
-    @classmethod
-    def in_folder(cls, origin: str, tasks: Sequence[Task], folder: PathLike) -> "Benchmark":
-        return cls(origin, tasks, lambda task: load_windows(task, Path(folder)))
-
-    @classmethod
-    def prepared(cls, record: PathLike, folder: PathLike) -> "Benchmark":
-        """The benchmark that `mixpick.benchmark.prepare` described in `record`."""
-        described = read_json(record)
-        require_format(record, described, RECORD_FORMAT_VERSION)
-        origin = described["origin"]
-        if own := described.get("own"):
-            return cls.in_folder(own["name"], [Task(**own["task"])], folder)
-        return cls.in_folder(origin, select(all_tasks(origin), described["tasks"]), folder)
 
 
 def score_task(
@@ -67,7 +38,8 @@ def score_task(
     shown = windows.per_series - 1
     for chunk, forecast in zip(windows.chunks(), predictor.forecast(windows), strict=True):
         # Every sample enters the mean, so this sees even one that no quantile picks.
-        if (broken := np.flatnonzero(~np.isfinite(forecast["mean"]).all(axis=1))).size:
+        finite = [np.isfinite(values).all(axis=1) for values in forecast.values()]
+        if (broken := np.flatnonzero(~np.all(finite, axis=0))).size:
             series, window = divmod(chunk.start + int(broken[0]), windows.per_series)
             raise MixpickError(
                 f"{predictor.name} forecast a value that is not finite on the task {task.key} "
@@ -99,12 +71,23 @@ def _listed(values: np.ndarray) -> list[float | None]:
 
 
 def evaluate(
-    predictor: Predictor, benchmark: Benchmark, results: PathLike, details: PathLike | None = None
+    predictor: Forecaster | Predictor | str,
+    benchmark: Benchmark,
+    results: PathLike | None = None,
+    details: PathLike | None = None,
+    *,
+    progress_file: PathLike | None = None,
 ) -> list[dict[str, Any]]:
-    """Write the leaderboard's `results`, and `details` with a forecast from each domain.
+    """Score a forecaster or "seasonal-naive" zero-shot, and return each task's raw metrics.
 
-    Until all tasks are scored, the finished ones are kept in a file beside `results`.
+    `results` names a CSV file to write in the leaderboard's format, and `details` a JSON file
+    with a forecast from each domain. Until all tasks are scored, the finished ones are kept in
+    `progress_file`, by default beside `results`, from which the same call resumes.
     """
+    if isinstance(predictor, str):
+        predictor = baseline(predictor)
+    elif isinstance(predictor, Forecaster):
+        predictor = as_predictor(predictor, benchmark.name)
     illustrated = {task.domain: task for task in reversed(benchmark.tasks)}.values()
     # Reading every task first finds a bad file before any forecast is paid for.
     keys, sizes = {}, {}
@@ -114,12 +97,16 @@ def evaluate(
             predictor.identity, asdict(task), windows.fingerprint(), task in illustrated
         )
         sizes[task] = windows.labels.size
-    unfinished = Path(f"{results}.unfinished.json")
+    unfinished = progress_file or (results and f"{results}.unfinished.json")
     finished = _read_finished(unfinished)
     waiting = [task for task in benchmark.tasks if keys[task] not in finished]
     if kept := len(benchmark.tasks) - len(waiting):
         logger.info("%d of %d tasks were scored before", kept, len(benchmark.tasks))
-    save = partial(write_json, unfinished, {"format": FORMAT_VERSION, "tasks": finished})
+
+    def save() -> None:
+        if unfinished:
+            write_json(unfinished, {"format": FORMAT_VERSION, "tasks": finished})
+
     save()
     total = sum(sizes.values())
     done = total - sum(sizes[task] for task in waiting)
@@ -143,13 +130,15 @@ def evaluate(
             "examples": [scores[task]["example"] for task in scores if task in illustrated],
         }
         write_json(details, summary)
-    write_results(results, rows)
-    unfinished.unlink()
+    if results:
+        write_results(results, rows)
+    if unfinished:
+        Path(unfinished).unlink(missing_ok=True)
     return rows
 
 
-def _read_finished(path: Path) -> dict[str, Any]:
-    if not path.exists():
+def _read_finished(path: PathLike | None) -> dict[str, Any]:
+    if not path or not Path(path).exists():
         return {}
     saved = read_json(path)
     require_format(path, saved, FORMAT_VERSION)

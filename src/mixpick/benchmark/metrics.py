@@ -1,13 +1,13 @@
 """GIFT-Eval's eleven metrics: GluonTS's definitions, fed whole arrays of the steps that count."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from gluonts.ev import metrics as ev
 
 from mixpick.benchmark.leaderboard import METRICS
+from mixpick.models.forecaster import DECILES, quantiles
 
-DECILES = (0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 LEVELS = (0.025, *DECILES, 0.975)
 _STEPS_PER_BLOCK = 2**14  # Small enough for the cache.
 
@@ -16,16 +16,24 @@ Forecast = Mapping[str, np.ndarray]
 
 
 def summarise(samples: np.ndarray) -> Forecast:
-    """The forecast of samples shaped (windows, samples, horizon).
-
-    A quantile is one of the samples, as in GluonTS, and never an interpolation.
-    """
-    ordered = samples.transpose(0, 2, 1).copy()
-    ordered.sort()
-    # Copies, since a view would keep all the samples in memory.
-    quantiles = {str(q): ordered[..., round((samples.shape[1] - 1) * q)].copy() for q in LEVELS}
+    """The forecast of samples shaped (windows, samples, horizon)."""
+    levels = zip(map(str, LEVELS), quantiles(samples, LEVELS).swapaxes(0, 1), strict=True)
     with np.errstate(invalid="ignore"):
-        return {"mean": samples.mean(axis=1, dtype=np.float64), **quantiles}
+        return {"mean": samples.mean(axis=1, dtype=np.float64), **dict(levels)}
+
+
+def from_deciles(deciles: Sequence[np.ndarray], mean: np.ndarray | None = None) -> Forecast:
+    """The forecast of nine arrays shaped (windows, horizon), completed as GluonTS does it.
+
+    The mean defaults to the median. Each halving of a tail's probability adds the distance
+    between its two outer deciles.
+    """
+    return {
+        "mean": deciles[4] if mean is None else mean,
+        **dict(zip(map(str, DECILES), deciles, strict=True)),
+        "0.025": deciles[0] + 2 * (deciles[0] - deciles[1]),
+        "0.975": deciles[-1] + 2 * (deciles[-1] - deciles[-2]),
+    }
 
 
 class Scorer:

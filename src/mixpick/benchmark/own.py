@@ -6,18 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mixpick.benchmark.held_out import CALENDAR
+from mixpick.benchmark.benchmarks import CALENDAR, Benchmark
+from mixpick.benchmark.evaluation import score_task
+from mixpick.benchmark.leaderboard import CRPS, MASE
+from mixpick.benchmark.naive import seasonal_naive
 from mixpick.benchmark.tasks import RECORD_FORMAT_VERSION, own_task, require_horizon
 from mixpick.benchmark.windows import Windows
-from mixpick.corpus.frequency import parse_frequency
-from mixpick.corpus.own.grid import step_seconds
-from mixpick.corpus.own.leaks import Calendar
-from mixpick.corpus.own.reading import read_series
-from mixpick.corpus.own.settings import ReadingOptions
-from mixpick.corpus.saved import write_dataset
+from mixpick.corpus.leaks import Calendar
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, write_json
 from mixpick.logs import logger
+from mixpick.series.frequency import parse_frequency
+from mixpick.series.gluonts_folders import write_dataset
+from mixpick.series.grid import step_seconds
+from mixpick.series.reading import read_series
+from mixpick.series.settings import ReadingOptions
 
 FEWEST_CONTEXT_VALUES = 2  # MASE's scale needs one change.
 
@@ -29,6 +32,11 @@ class OwnBenchmark(NamedTuple):
     scored: list[str]
     too_short: list[str]
     calendar: Calendar
+
+    @property
+    def benchmark(self) -> Benchmark:
+        tasks = [self.windows.task]
+        return Benchmark(self.name, tasks, lambda task: self.windows, self.calendar._asdict)
 
 
 def read_benchmark(
@@ -70,6 +78,17 @@ def read_benchmark(
         too_short,
         Calendar(last_times, step_seconds(parse_frequency(data.freq))),
     )
+
+
+def require_unit(name: str, windows: Windows) -> None:
+    """Every score is divided by seasonal naive's. Refuse a task on which that cannot be done."""
+    row = score_task(seasonal_naive(), windows)["row"]
+    for label, metric in (("CRPS", CRPS), ("MASE", MASE)):
+        if not 0 < row[metric] < np.inf:
+            raise MixpickError(
+                f"{name} cannot rank models: seasonal naive's {label} on it is {row[metric]}, as "
+                "when the series are constant, repeat exactly, or are all zero in the test period"
+            )
 
 
 def write_own(own: OwnBenchmark, folder: PathLike, record: PathLike) -> None:

@@ -1,19 +1,18 @@
 """Which tasks a study is scored on, and where their data are."""
 
-import os
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, PositiveInt, model_validator
 
-from mixpick.benchmark.tasks import Task, all_tasks, own_task, require_horizon, select
-from mixpick.corpus.own.settings import ReadingOptions, require_own_file
-from mixpick.errors import MixpickError
+from mixpick.benchmark.origin import Origin
+from mixpick.benchmark.registry import ORIGINS, origin_of
+from mixpick.benchmark.tasks import Task
+from mixpick.series.settings import ReadingOptions
 from mixpick.settings import Settings
 
 
 class BenchmarkSettings(Settings):
-    origin: Literal["gift-eval", "embedded", "own"] = "gift-eval"
+    origin: Literal[ORIGINS] = "gift-eval"  # type: ignore[valid-type]
     """GIFT-Eval's 97 tasks, the 26 whose data install with mixpick, or one task made of your own
     file (docs/own-data.md), to which the filters below do not apply."""
     path: str | None = Field(None, min_length=1)
@@ -39,26 +38,13 @@ class BenchmarkSettings(Settings):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.origin == "own":
-            require_own_file(self.path)
-            if self.horizon is None:
-                raise MixpickError("`origin: own` needs a `horizon`, the steps to forecast")
-            require_horizon(self.horizon)
-        elif self.horizon or self.season or self.reading != ReadingOptions():
-            raise MixpickError("horizon, season and reading are for a file, with `origin: own`")
-        elif self.path and self.origin == "embedded":
-            raise MixpickError(
-                "path needs `origin: gift-eval` for a copy of GIFT-Eval, or `origin: own`"
-            )
+        self.kind.check(self)
         self.selected()
         return self
 
-    def selected(self) -> list[Task]:
-        if self.horizon:
-            return [own_task(Path(str(self.path)), self.horizon)]
-        return select(all_tasks(self.origin), self.tasks, self.domains, self.terms)
+    @property
+    def kind(self) -> Origin:
+        return origin_of(self.origin)
 
-    def local_copy(self) -> Path | None:
-        """The user's own GIFT-Eval folder, if there is one to use."""
-        path = self.path or os.environ.get("GIFT_EVAL")
-        return Path(path).expanduser() if path and self.origin == "gift-eval" else None
+    def selected(self) -> list[Task]:
+        return self.kind.tasks(self)

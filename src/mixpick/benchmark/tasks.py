@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from mixpick.corpus.frequency import Frequency, parse_frequency
-from mixpick.corpus.own.settings import DOMAIN
+from mixpick.benchmark.registry import origin_of
 from mixpick.errors import MixpickError, unknown
+from mixpick.series.frequency import Frequency, parse_frequency
+from mixpick.series.settings import DOMAIN
 
-GIFT_EVAL_REPOSITORY = "Salesforce/GiftEval"
 RECORD_FORMAT_VERSION = 1
 """Of the file that lists the tasks of a study."""
-TABLES = {"gift-eval": "gift_eval_tasks.csv", "embedded": "embedded_tasks.csv"}
 TERMS = {"short": 1, "medium": 10, "long": 15}
 """How many times the short horizon each term is."""
 _SHORT_HORIZONS = {"S": 60, "T": 48, "H": 48, "D": 30, "W": 8, "M": 12}
@@ -26,6 +25,8 @@ MAX_HORIZON = 65_536
 
 @dataclass(frozen=True)
 class Task:
+    """One data set at one frequency and horizon. `season` is the lag of seasonal naive and MASE."""
+
     key: str
     """`<data set>/<frequency>/<term>`, as on the leaderboard."""
     folder: str
@@ -56,8 +57,8 @@ def season_of(frequency: Frequency) -> int:
 
 
 @cache
-def _read_table(origin: str) -> list[dict[str, str]]:
-    with Path(__file__).with_name(TABLES[origin]).open(encoding="utf-8") as table:
+def read_table(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8") as table:
         return list(csv.DictReader(table))
 
 
@@ -67,8 +68,12 @@ def _dataset_name(folder: str) -> str:
 
 
 def all_tasks(origin: str) -> list[Task]:
+    return origin_of(origin).all_tasks()
+
+
+def tasks_of_table(path: Path) -> list[Task]:
     tasks = []
-    for row in _read_table(origin):
+    for row in read_table(path):
         frequency = parse_frequency(row["freq"])
         horizon = int(row["competition_horizon"] or _SHORT_HORIZONS[frequency.unit])
         tasks += [
@@ -99,19 +104,6 @@ def own_task(path: Path, horizon: int, freq: str = "", season: int | None = None
     # A spreadsheet would run a name that begins with = or + as a formula.
     name = path.stem.lstrip("=+-@ \t") or "data"
     return Task(f"{name}/own/{term}", "series", freq, term, DOMAIN, horizon, season)
-
-
-def held_out_names(origin: str) -> set[str]:
-    """The names, in lower case, under which a pool of real data may hold this benchmark's data."""
-    return {
-        name.lower()
-        for row in (_read_table(origin) if origin in TABLES else [])
-        for name in (
-            row["folder"].split("/")[0],
-            _dataset_name(row["folder"]),
-            *row.get("also_known_as", "").split(),
-        )
-    }
 
 
 def select(

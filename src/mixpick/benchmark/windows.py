@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from mixpick.benchmark.tasks import Task
-from mixpick.corpus.saved import open_dataset
 from mixpick.errors import MixpickError
+from mixpick.series.gluonts_folders import open_dataset
 
 # Fixed, because each chunk has its own seed: scores must not depend on the machine's memory.
 _STEPS_PER_CHUNK = 2**18

@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from mixpick.corpus.shards import open_shard
+from mixpick.digests import digest
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, read_json, require_format, write_json
-from mixpick.fingerprints import digest
 
 FORMAT_VERSION = 1
 

@@ -15,6 +15,7 @@ from mixpick.generators.own import OwnGenerator, OwnSampler
 from mixpick.generators.sampling import Changes, Sampler, check_stretch, check_threads
 from mixpick.logs import progress
 
+VERSION = 1
 _POINTS_PER_BLOCK = 2**22
 
 

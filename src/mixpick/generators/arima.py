@@ -26,6 +26,7 @@ from mixpick.generators.ranges import (
 )
 from mixpick.generators.signals import add, autoregress, integrate
 
+VERSION = 1
 BURN_IN = 500
 TRIALS = 100
 FALLBACK_BOUND = 0.3

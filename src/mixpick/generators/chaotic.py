@@ -17,6 +17,7 @@ from mixpick.generators.ranges import (
     within,
 )
 
+VERSION = 1
 BURN_IN = 2000
 LORENZ, MACKEY_GLASS = range(2)
 Triple = tuple[float, float, float]

@@ -21,6 +21,7 @@ from mixpick.generators.ranges import (
 )
 from mixpick.generators.signals import total
 
+VERSION = 1
 BURN_IN = 200
 ADDITIVE, MULTIPLICATIVE, NO_SEASON = range(3)
 NO_TREND, LINEAR, DAMPED = range(3)

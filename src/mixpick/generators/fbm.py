@@ -11,6 +11,7 @@ from mixpick.generators.randomness import Rng, log_uniform, normals, uniform, va
 from mixpick.generators.ranges import FamilyRanges, PositiveRange, Range, Weights, within
 from mixpick.generators.signals import integrate
 
+VERSION = 1
 MOTION, NOISE = range(2)
 ONE, INVERSE_LENGTH = range(2)
 

@@ -29,6 +29,7 @@ from mixpick.generators.ranges import (
 )
 from mixpick.generators.signals import integrate
 
+VERSION = 1
 BURN_IN = 500
 GARCH, GJR, EGARCH = range(3)
 NORMAL, STUDENT_T = range(2)

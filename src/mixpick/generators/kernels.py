@@ -15,11 +15,12 @@ import numpy as np
 from llvmlite import binding as llvm
 from numba.extending import register_jitable
 
-from mixpick.fingerprints import code_version, digest
+from mixpick.digests import digest
 from mixpick.generators import jit
 from mixpick.generators.randomness import Rng, new_rng, start_stream
 from mixpick.generators.registry import load_family
 from mixpick.logs import progress
+from mixpick.store.code import code_version
 
 Kernel = Callable[[Rng, np.void, int, np.ndarray, np.ndarray], int]
 """`kernel(rng, ranges, first, rows, out)` puts the windows from `first` on in `out[rows]`.

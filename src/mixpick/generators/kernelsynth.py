@@ -40,6 +40,7 @@ from mixpick.generators.ranges import (
 )
 from mixpick.generators.signals import add, integrate, sine_wave
 
+VERSION = 1
 LINEAR, QUADRATIC, SINUSOIDAL, LOG_LINEAR, RANDOM_WALK = range(5)
 PERIODS = (4, 4, 4, 6, 7, 10, 12, 14, 24, 26, 30, 40, 48, 52, 60, 96, 168, 336, 365, 672, 730)
 Scales = Annotated[Choices[float], within(1e-3, 1e3)]

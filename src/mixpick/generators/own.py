@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from pydantic import Field, JsonValue, model_validator
 
+from mixpick.digests import digest
 from mixpick.errors import MixpickError
-from mixpick.fingerprints import digest
 from mixpick.plugins import load
 from mixpick.settings import Reference, Settings
 

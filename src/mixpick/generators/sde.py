@@ -19,6 +19,8 @@ from mixpick.generators.ranges import (
 )
 from mixpick.generators.signals import integrate
 
+VERSION = 1
+
 
 class Ranges(FamilyRanges):
     """A Markov chain picks the regime at each point, and the value then takes that regime's exact

@@ -21,6 +21,7 @@ from mixpick.generators.ranges import (
 )
 from mixpick.generators.signals import add, integrate, total
 
+VERSION = 1
 UNIFORM, RANDOM_WALK, CLUSTERED = range(3)
 HARD, RAMP, SIGMOID = range(3)
 MIN_SEGMENTS, MIN_SEGMENT_LENGTH, MIN_TRANSITION_WIDTH = 3, 2, 3

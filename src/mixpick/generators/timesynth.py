@@ -33,6 +33,7 @@ from mixpick.generators.ranges import (
 )
 from mixpick.generators.signals import add, autoregress, sine_wave, total
 
+VERSION = 1
 SINUSOIDAL, CAR, NARMA, PSEUDOPERIODIC, AUTOREGRESSIVE = range(5)
 SUM, PRODUCT = range(2)
 MULTIPLY, MODULATE = range(2)

@@ -20,6 +20,7 @@ from mixpick.generators.ranges import (
 )
 from mixpick.generators.signals import integrate, sine_wave, total
 
+VERSION = 1
 LINEAR, NONLINEAR, NO_TREND = range(3)
 SINUSOIDAL, STEP, TRIANGULAR, IMPULSIVE, NO_SEASON = range(5)
 FGN, FBM, WHITE = range(3)

@@ -20,6 +20,7 @@ from mixpick.generators.ranges import (
 )
 from mixpick.generators.signals import add, sine_wave
 
+VERSION = 1
 SAWTOOTH, SQUARE, TRIANGLE = range(3)
 
 

@@ -57,6 +57,10 @@ def uses_bfloat16(device: torch.device) -> bool:
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
+def precision(device: torch.device) -> str:
+    return "bf16" if uses_bfloat16(device) else "fp32"
+
+
 def autocast(device: torch.device) -> torch.autocast:
     """bf16 on a GPU that has it, and fp32 elsewhere."""
     return torch.autocast(device.type, torch.bfloat16, enabled=uses_bfloat16(device))

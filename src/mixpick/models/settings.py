@@ -1,7 +1,7 @@
 """What the settings of all models have in common."""
 
 from abc import abstractmethod
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
@@ -69,6 +69,12 @@ class TrainingSettings(Settings):
 
 
 class ForecastSettings(Settings):
+    def on(self, benchmark: str) -> Self:
+        """The settings that hold on the benchmark of this origin, if they depend on that."""
+        return self
+
+
+class SamplingSettings(ForecastSettings):
     samples: int = Field(20, ge=1, le=1_000)
     """Sampled paths in each forecast."""
 
@@ -77,6 +83,16 @@ class ModelSettings(Settings):
     network: Settings
     training: TrainingSettings
     forecast: ForecastSettings
+
+    @classmethod
+    def group(cls, name: str) -> Any:
+        """The class of the `network`, `training` or `forecast` settings."""
+        return cls.model_fields[name].annotation
+
+    @classmethod
+    def default_forecast(cls, training: Any, length: int) -> dict[str, Any]:
+        """What suits a model that was trained on windows of `length`, outside any study."""
+        return {}
 
     @abstractmethod
     def window_needs(self) -> dict[str, int]:

@@ -15,6 +15,7 @@ from mixpick.errors import MixpickError
 from mixpick.files import PathLike, read_json, write_json, write_text
 from mixpick.weights import apportion
 
+VERSION = 1
 FORMAT_VERSION = 1
 _PENALTIES = np.logspace(-3, 3, 25)
 _DRAWS = 4000

@@ -8,7 +8,7 @@ from typing import Any
 
 from mixpick.benchmark.evaluation import Benchmark, score_task
 from mixpick.benchmark.leaderboard import CRPS
-from mixpick.benchmark.trained import trained_model
+from mixpick.benchmark.trained import as_predictor
 from mixpick.corpus.manifest import write_manifest
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, write_json
@@ -17,6 +17,7 @@ from mixpick.search.validation import validation_windows
 from mixpick.training.loop import train
 from mixpick.weights import apportion
 
+VERSION = 1
 FORMAT_VERSION = 1
 
 
@@ -41,9 +42,8 @@ def run_proxy(
     work = Path(out).with_suffix(".unfinished")
     manifest = work / f"proxy{index}.json"
     write_manifest(manifest, counts, shards)
-    train(model, settings, manifest, seed, work, device=device)
-    name = f"proxy {index} of {model}"
-    predictor = trained_model(work / "model", name, settings["forecast"], seed, device, code=None)
+    forecaster = train(model, settings, manifest, seed, work, device=device)
+    predictor = as_predictor(forecaster, benchmark.name)
     scores = {each.task.key: score_task(predictor, each)["row"][CRPS] for each in validation}
     record = {
         "format": FORMAT_VERSION,

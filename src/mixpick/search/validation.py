@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mixpick.benchmark.evaluation import Benchmark
+from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.windows import Windows
 
 _SHORTEST_CONTEXT = 2

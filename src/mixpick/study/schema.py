@@ -4,18 +4,19 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from typing import Annotated, Any, ClassVar, Literal, NamedTuple, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import AfterValidator, Field, NonNegativeFloat, model_validator
 
 from mixpick.analysis.settings import AnalysisSettings
+from mixpick.benchmark.crosscheck.settings import CrosscheckSettings
 from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.corpus.real.settings import RealSettings
-from mixpick.crosscheck.settings import CrosscheckSettings
 from mixpick.errors import MixpickError, unknown
 from mixpick.generators.own import OwnGenerator
 from mixpick.generators.registry import GENERATORS, MAX_LENGTH, MIN_LENGTH
 from mixpick.generators.settings import GeneratorSettings
+from mixpick.layout import Run
 from mixpick.models.chronos.settings import ChronosSettings
 from mixpick.models.moirai.settings import MoiraiSettings
 from mixpick.models.own.settings import OwnSettings
@@ -56,17 +57,6 @@ def _require_new(key: str, names: Iterable[str], taken: Collection[str]) -> None
     for name in names:
         if name in taken:
             raise MixpickError(f"{key}: the name {name!r} is already taken")
-
-
-class Run(NamedTuple):
-    model: str
-    corpus: str
-    seed: int
-
-    @property
-    def path(self) -> str:
-        """The run's name, and its folder under `runs/`."""
-        return f"{self.model}/{self.corpus}/seed{self.seed}"
 
 
 class Models(Settings):

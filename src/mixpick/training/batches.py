@@ -12,7 +12,7 @@ import torch
 from mixpick.corpus.manifest import Corpus
 from mixpick.models.batching import map_tensors
 from mixpick.models.devices import working_memory
-from mixpick.models.protocol import Trainee
+from mixpick.models.trainee import Trainee
 
 _ORDER, _EXAMPLES, _DROPOUT = range(3)
 _STEPS_AHEAD = 4

@@ -13,18 +13,28 @@ import numpy as np
 import torch
 
 from mixpick.corpus.manifest import Corpus
+from mixpick.digests import digest
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, write_json
-from mixpick.fingerprints import code_version, digest
 from mixpick.logs import logger, progress
 from mixpick.models.batching import valid_lengths
-from mixpick.models.devices import autocast, hardware, pick_device, seeded, uses_bfloat16
-from mixpick.models.protocol import Trainee
-from mixpick.models.registry import modules_of, new_trainee
+from mixpick.models.carried import Carried, write_carried
+from mixpick.models.devices import autocast, hardware, pick_device, precision, seeded
+from mixpick.models.forecaster import Forecaster
+from mixpick.models.registry import (
+    kind_of,
+    load_forecaster,
+    new_trainee,
+    spec_of,
+    training_components,
+)
+from mixpick.models.trainee import Trainee
+from mixpick.store.components import identities
 from mixpick.training.batches import Parts, batches, seed_dropout
 from mixpick.training.optimiser import Optimiser
-from mixpick.training.resume import ResumeFile, stop_requests
+from mixpick.training.resume import ResumeFile, discard_checkpoints, stop_requests
 
+VERSION = 1
 FORMAT_VERSION = 1
 MOST_BAD_STEPS_IN_A_ROW = 10
 _CURVE_POINTS = 500
@@ -87,27 +97,52 @@ class Stepper:
 def train(
     model: str,
     settings: Mapping[str, Any],
-    corpus: PathLike,
+    corpus: Corpus | PathLike,
     seed: int,
     out: PathLike,
     *,
     device: str = "auto",
     checkpoint_seconds: float = 600,
-) -> None:
-    """Train from random weights, and write `model/` and `training.json` into the folder `out`.
+) -> Forecaster:
+    """Train from random weights, write `model/` and `training.json` into `out`, and load the model.
 
-    `settings` has the model's `network` and `training` groups, and `corpus` is a manifest. After
-    an interruption, the same call goes on from the last checkpoint and, on a CPU, ends with the
+    `model` is a kind of model, such as "moirai". `settings` has its `network`, `training` and
+    `forecast` groups, as in a study file. `corpus` is a `Corpus` or the path of a manifest. After
+    an interruption, the same call resumes from the last checkpoint and, on a CPU, ends with the
     very same weights.
     """
-    where, windows, folder = pick_device(device), Corpus(corpus), Path(out)
+    windows = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+    kind = spec_of(kind_of(model, settings.get("network", {}))).settings
+    training = kind.group("training").parse(settings.get("training", {}))
+    given = kind.default_forecast(training, windows.length) | dict(settings.get("forecast", {}))
+    forecast = kind.group("forecast").parse(given)
+    train_run(model, settings, windows, seed, Path(out), Path(out), device, checkpoint_seconds)
+    write_carried(Path(out, "model"), Carried(forecast.plain(), seed))
+    discard_checkpoints(Path(out))
+    return load_forecaster(Path(out, "model"), device=device)
+
+
+def train_run(
+    model: str,
+    settings: Mapping[str, Any],
+    windows: Corpus,
+    seed: int,
+    folder: Path,
+    checkpoints: Path,
+    device: str,
+    checkpoint_seconds: float,
+) -> None:
+    """Write the run into `folder`. Its progress is saved in `checkpoints`, and left there."""
+    where = pick_device(device)
     trainee = new_trainee(model, settings, seed)
     budget = trainee.training
     budget.require_step_fits(windows.length)
     _require_usable_windows(trainee, windows, model)
     resolved = {"network": trainee.network_settings.plain(), "training": budget.plain()}
-    code = code_version(__name__, *modules_of(model, resolved["network"], "training"))
-    resume = ResumeFile(folder, digest(model, resolved, windows.fingerprint, seed, code))
+    kind = kind_of(model, resolved["network"])
+    code = digest(identities(training_components(kind, resolved["network"])))
+    recipe = kind, trainee.network_settings.identity(), budget.identity(), seed, code
+    resume = ResumeFile(checkpoints, digest(*recipe, windows.fingerprint, precision(where)))
     name = f"{model} on {windows.name}, seed {seed}"
     logger.info("training %s with %s", name, hardware(where))
 
@@ -131,7 +166,7 @@ def train(
         "parameters": sum(parameter.numel() for parameter in trainee.network.parameters()),
         "seconds": history.seconds,
         "device": where.type,
-        "precision": "bf16" if uses_bfloat16(where) else "fp32",
+        "precision": precision(where),
         "hardware": hardware(where),
         "code": code,
         "versions": {
@@ -141,7 +176,6 @@ def train(
         "loss": history.curve(),
     }
     write_json(folder / "training.json", record)
-    resume.discard()
 
 
 def _require_usable_windows(trainee: Trainee, corpus: Corpus, model: str) -> None:

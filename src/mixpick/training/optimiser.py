@@ -1,14 +1,10 @@
-"""AdamW with a schedule and clipping.
-
-It calls torch's functional AdamW: the optimiser class would import the compiler, which costs each
-small job seconds.
-"""
+"""torch's optimisers, with a schedule and clipping."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import torch
-from torch.optim.adamw import adamw
 
 from mixpick.models.settings import TrainingSettings
 
@@ -28,51 +24,37 @@ class Optimiser:
     ) -> None:
         self.settings = settings
         self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
-        self.state = {
-            name: {
-                "mean": torch.zeros_like(parameter),
-                "square": torch.zeros_like(parameter),
-                "updates": parameter.new_zeros((), dtype=torch.float32),  # As CUDA reads it.
-            }
-            for name, parameter in self.parameters.items()
-        }
-        self._names_by_decay: dict[float, list[str]] = {}
+        groups: dict[float, list[tuple[str, torch.nn.Parameter]]] = {}
         for name, parameter in self.parameters.items():
+            # A weight that a step does not reach still decays, and keeps its momentum.
             parameter.grad = torch.zeros_like(parameter)
             decay = settings.weight_decay if decays(name) else 0.0
-            self._names_by_decay.setdefault(decay, []).append(name)
-        self._gradients = {n: p.grad for n, p in self.parameters.items() if p.grad is not None}
+            groups.setdefault(decay, []).append((name, parameter))
+        self.optimisers: list[torch.optim.Optimizer] = [
+            torch.optim.AdamW(
+                [{"params": named, "weight_decay": decay} for decay, named in groups.items()],
+                betas=settings.betas,
+                eps=settings.epsilon,
+                fused=True,
+            )
+        ]
 
-    def restore(self, state: dict[str, dict[str, torch.Tensor]]) -> None:
-        for name, moments in self.state.items():
-            for key, tensor in moments.items():
-                tensor.copy_(state[name][key])
+    @property
+    def state(self) -> list[dict[str, Any]]:
+        return [each.state_dict() for each in self.optimisers]
 
-    @torch.no_grad()
+    def restore(self, state: Sequence[dict[str, Any]]) -> None:
+        for each, saved in zip(self.optimisers, state, strict=True):
+            each.load_state_dict(saved)
+
     def step(self, step: int, loss: torch.Tensor) -> bool:
         """Apply and clear the gradients. If they or the loss are not finite, only clear them."""
         norm = torch.nn.utils.clip_grad_norm_(self.parameters.values(), self.settings.clip)
         finite = math.isfinite(norm + loss)
-        if finite:
-            for decay, names in self._names_by_decay.items():
-                self._update(names, learning_rate(self.settings, step), decay)
-        torch._foreach_zero_(list(self._gradients.values()))
+        for each in self.optimisers:
+            if finite:
+                for group in each.param_groups:
+                    group["lr"] = learning_rate(self.settings, step)
+                each.step()
+            each.zero_grad(set_to_none=False)
         return finite
-
-    def _update(self, names: list[str], rate: float, decay: float) -> None:
-        adamw(
-            [self.parameters[name] for name in names],
-            [self._gradients[name] for name in names],
-            [self.state[name]["mean"] for name in names],
-            [self.state[name]["square"] for name in names],
-            [],
-            [self.state[name]["updates"] for name in names],
-            fused=True,
-            amsgrad=False,
-            beta1=self.settings.betas[0],
-            beta2=self.settings.betas[1],
-            lr=rate,
-            weight_decay=decay,
-            eps=self.settings.epsilon,
-            maximize=False,
-        )

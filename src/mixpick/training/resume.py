@@ -1,4 +1,4 @@
-"""The checkpoint from which an interrupted run goes on, and the warning that asks for one."""
+"""The checkpoint from which an interrupted run resumes, and the warning that asks for one."""
 
 import io
 import signal
@@ -14,7 +14,7 @@ from mixpick.errors import MixpickError
 from mixpick.files import atomic_path
 from mixpick.logs import logger
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class ResumeFile:
@@ -49,10 +49,11 @@ class ResumeFile:
                 f"cannot save {self.path}: {error.strerror}; any earlier checkpoint is kept"
             ) from error
 
-    def discard(self) -> None:
-        """Delete the run's checkpoints, those made under earlier settings too."""
-        for path in self.path.parent.glob("resume-*.pt"):
-            path.unlink()
+
+def discard_checkpoints(folder: Path) -> None:
+    """Delete a finished run's checkpoints, those made under earlier settings too."""
+    for path in folder.glob("resume-*.pt"):
+        path.unlink(missing_ok=True)
 
 
 @contextmanager

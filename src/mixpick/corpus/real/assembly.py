@@ -8,14 +8,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mixpick.corpus.real.store import Joined, Store
+from mixpick.corpus.real.samples import Joined, Sample
 from mixpick.corpus.shards import write_shard
+from mixpick.digests import digest
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, atomic_path, read_json, write_json
-from mixpick.fingerprints import code_version, digest
 from mixpick.logs import progress
 
+VERSION = 1
 FORMAT_VERSION = 1
+# As release 0.1.0 had it, so that equal windows get equal recipes, and its manifests still fit.
+_CONTENT_SALT = "e1b0928eb29067c2"
 _COLUMNS_OF_PLAN = ("freq", "domain", "simulated", "files_total")
 
 
@@ -30,15 +33,15 @@ def assemble(
     """Write `shards`, and in `provenance` a row for each of their windows, in the same order."""
     plan = read_json(plan_path)
     names, length = list(plan["datasets"]), plan["length"]
-    stores = [Store(Path(samples, name)) for name in names]
+    parts = [Sample(Path(samples, name)) for name in names]
     allocated = np.array([entry["windows"] for entry in plan["datasets"].values()])
-    counts = backfill(names, allocated, np.array([len(store) for store in stores]))
-    joined = Joined(stores, length)
+    counts = backfill(names, allocated, np.array([len(sample) for sample in parts]))
+    joined = Joined(parts, length)
     in_order = [start + np.arange(n) for start, n in zip(joined.starts, counts, strict=False)]
     # Shuffled, because a blend takes the first rows.
     rows = np.random.default_rng(plan["seed"]).permutation(np.concatenate(in_order))
     content = digest(
-        [store.checksum for store in stores], counts.tolist(), plan["seed"], code_version(__name__)
+        [sample.checksum for sample in parts], counts.tolist(), plan["seed"], _CONTENT_SALT
     )
     recipe = {"source": "real", "origin": plan["origin"], "seed": plan["seed"], "content": content}
     with progress("writing the real shards", len(rows), "windows") as meter:
@@ -47,7 +50,7 @@ def assemble(
             blocks = (windows for windows, _ in joined.read(own))
             write_shard(path, blocks, length, recipe | {"start": start, "count": len(own)})
             meter.update(len(own))
-    datasets, records = joined.store_of(rows), joined.records[rows]
+    datasets, records = joined.sample_of(rows), joined.records[rows]
     backfilled = rows - joined.starts[datasets] >= allocated[datasets]
     if not plan["overlapping"]:
         backfilled |= records["rank"] >= 1

@@ -3,8 +3,8 @@
 import heapq
 from collections.abc import Mapping, Sequence
 
+from mixpick.digests import digest
 from mixpick.errors import MixpickError
-from mixpick.fingerprints import digest
 
 
 def spread(count: int, among: int, phase: float) -> list[int]:

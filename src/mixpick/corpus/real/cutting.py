@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mixpick.corpus.gaps import fill_gaps
-from mixpick.corpus.real.store import Records, record_type
-from mixpick.corpus.saved import SavedFile
+from mixpick.corpus.real.samples import Records, record_type
+from mixpick.series.gaps import fill_gaps
+from mixpick.series.gluonts_folders import SavedFile
 
 _SHORTEST_SHARE = 1 / 8  # The paper's 128 points of 1024.
 _ROUNDS, _TRIES_PER_ROUND = 10, 2  # The authors' 20 tries for each missing window.

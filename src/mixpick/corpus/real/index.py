@@ -7,14 +7,14 @@ from urllib.request import urlopen
 
 import numpy as np
 
-from mixpick.corpus.frequency import parse_frequency
-from mixpick.corpus.hub import DOWNLOADS
 from mixpick.corpus.real.allocation import DatasetSize
 from mixpick.corpus.real.pools import is_url, read_index_rows
-from mixpick.corpus.saved import open_dataset
+from mixpick.digests import digest
 from mixpick.errors import MixpickError
 from mixpick.files import atomic_path
-from mixpick.fingerprints import digest
+from mixpick.series.frequency import parse_frequency
+from mixpick.series.gluonts_folders import open_dataset
+from mixpick.series.hub import DOWNLOADS
 
 _PROBED_ROWS = 20
 

@@ -5,16 +5,17 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from mixpick.corpus.hub import pin
 from mixpick.corpus.real.allocation import DatasetSize, allocate
 from mixpick.corpus.real.budget import choose_files
 from mixpick.corpus.real.index import measure, read_index
 from mixpick.corpus.real.pools import PRETRAIN_REPOSITORY, catalogue
-from mixpick.corpus.saved import data_files
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, write_json
 from mixpick.logs import logger, progress
+from mixpick.series.gluonts_folders import data_files
+from mixpick.series.hub import pin
 
+VERSION = 1
 FORMAT_VERSION = 1
 
 

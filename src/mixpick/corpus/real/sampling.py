@@ -13,15 +13,17 @@ from typing import Any
 
 import numpy as np
 
-from mixpick.corpus.hub import Snapshot
 from mixpick.corpus.real.cutting import Cutter
 from mixpick.corpus.real.pools import PRETRAIN_REPOSITORY
-from mixpick.corpus.real.store import Joined, Store, write_store
-from mixpick.corpus.saved import SavedFile
+from mixpick.corpus.real.samples import Joined, Sample, write_sample
+from mixpick.digests import digest
 from mixpick.files import PathLike, read_json
-from mixpick.fingerprints import code_version, digest
 from mixpick.logs import logger, progress
+from mixpick.series.gluonts_folders import SavedFile
+from mixpick.series.hub import Snapshot
+from mixpick.store.components import component
 
+VERSION = 1
 _SPARE_SHARE = 0.1
 _FEWEST_SPARES = 128
 _CANDIDATES_PER_WINDOW = 3  # As the authors drew, since cleaning rejects some.
@@ -29,33 +31,34 @@ _FEWEST_CANDIDATES_PER_WINDOW = 2
 
 
 def sample_dataset(plan_path: PathLike, name: str, copy: Path | None, samples: PathLike) -> None:
-    """Write the store `samples/name`, from the folder `copy` or else from the hub.
+    """Write the sample `samples/name`, from the folder `copy` or else from the hub.
 
-    A data set that has no windows in the plan gets an empty store.
+    A data set that has no windows in the plan gets an empty sample.
     """
     plan, stem = read_json(plan_path), Path(samples, name)
     if name not in plan["datasets"]:
-        write_store(stem, [])
+        write_sample(stem, [])
         return
     entry = plan["datasets"][name]
     wanted = entry["windows"] + max(_FEWEST_SPARES, int(_SPARE_SHARE * entry["windows"]))
     unfinished = stem.with_name(f".{name}.unfinished")
     sources = [_change_time(copy / file) for file in entry["files"]] if copy else plan["commit"]
-    work = unfinished / digest(entry, sources, plan["length"], plan["seed"], code_version(__name__))
+    code = component(__name__).identity
+    work = unfinished / digest(entry, sources, plan["length"], plan["seed"], code)
     if unfinished.exists() and not work.exists():
         shutil.rmtree(unfinished)
     parts = []
     with progress(f"sampling {name}", len(entry["files"]), "files") as meter:
         for number, file in enumerate(entry["files"]):
             part = work / str(number)
-            if not Store.exists(part):
+            if not Sample.exists(part):
                 with _on_disk(file, plan, entry, copy, work / "download") as path:
                     _sample_file(SavedFile(path), file, plan, entry, wanted, part)
             parts.append(part)
             meter.update()
-    candidates = Joined([Store(part) for part in parts], plan["length"])
+    candidates = Joined([Sample(part) for part in parts], plan["length"])
     lowest = np.argsort(candidates.records["rank"], kind="stable")[:wanted]
-    kept = write_store(stem, candidates.read(lowest))
+    kept = write_sample(stem, candidates.read(lowest))
     logger.info("%s: kept %d windows, of which %d are needed", name, len(kept), entry["windows"])
     shutil.rmtree(unfinished)
 
@@ -94,4 +97,4 @@ def _sample_file(
     blocks = Cutter(file, plan["length"], random).cut(
         entry["windows_per_series"], chance, math.ceil(_FEWEST_CANDIDATES_PER_WINDOW * own_part)
     )
-    write_store(part, blocks)
+    write_sample(part, blocks)

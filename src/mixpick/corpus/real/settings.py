@@ -6,9 +6,9 @@ from typing import Literal, Self
 
 from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from mixpick.corpus.own.settings import ReadingOptions, require_own_file
 from mixpick.corpus.real.pools import catalogue, folders_in, is_url, matching, read_index_rows
 from mixpick.errors import MixpickError, unknown
+from mixpick.series.settings import ReadingOptions, require_own_file
 from mixpick.settings import Settings
 
 AUTHORS_INDEX = (

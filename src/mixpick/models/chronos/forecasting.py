@@ -15,7 +15,10 @@ from mixpick.models.chronos.sampling import draw_tokens
 from mixpick.models.chronos.settings import ChronosForecast
 from mixpick.models.chronos.tokens import END, MISSING, decode, encode, scales, spans
 from mixpick.models.devices import autocast, pick_device, working_memory
+from mixpick.models.forecaster import SamplingForecaster
 from mixpick.models.inference import MOST_ROWS, in_batches, newest_points
+
+VERSION = 1
 
 
 class Decoding:
@@ -53,7 +56,9 @@ class Decoding:
         return self.network.logits(x)
 
 
-class ChronosForecaster:
+class ChronosForecaster(SamplingForecaster):
+    settings: ChronosForecast
+
     def __init__(self, folder: Path, settings: Mapping[str, Any], device: str) -> None:
         self.settings = ChronosForecast.parse(settings)
         self.device = pick_device(device)

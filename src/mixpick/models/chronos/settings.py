@@ -8,9 +8,9 @@ from pydantic import Field, PositiveFloat, model_validator
 from mixpick.models.settings import (
     Batch,
     Context,
-    ForecastSettings,
     ModelSettings,
     NetworkSettings,
+    SamplingSettings,
     Share,
     Size,
     TrainingSettings,
@@ -68,7 +68,7 @@ class ChronosTraining(TrainingSettings):
     """Each example loses a random share of its points, up to this."""
 
 
-class ChronosForecast(ForecastSettings):
+class ChronosForecast(SamplingSettings):
     top_k: Size = 50
     """Each token is drawn among this many of the likeliest."""
     temperature: float = Field(1.0, ge=1e-3, le=1e3)

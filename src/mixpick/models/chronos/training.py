@@ -15,6 +15,7 @@ from mixpick.models.chronos.network import T5
 from mixpick.models.chronos.settings import ChronosNetwork, ChronosTraining
 from mixpick.models.chronos.tokens import MISSING, encode, scales, spans
 
+VERSION = 1
 # A large step is split even if it would fit, or its short examples would be padded to the longest.
 _LARGE_STEP_BYTES, _FEWEST_PARTS, _WIDTH_STEP = 2**32, 6, 16
 

@@ -10,16 +10,20 @@ import torch
 from mixpick.errors import MixpickError
 from mixpick.models.batching import FLOAT32_MAX, map_tensors
 from mixpick.models.devices import pick_device, seeded, working_memory
+from mixpick.models.forecaster import SamplingForecaster
 from mixpick.models.inference import in_batches, newest_points
 from mixpick.models.moirai import checkpoint, mixture, sampling
 from mixpick.models.moirai.crops import Crops, Rows, lay_out
 from mixpick.models.moirai.network import Scaling
 from mixpick.models.moirai.settings import HEAD_WIDTH, MoiraiForecast
 
+VERSION = 1
 _DRAWS_AT_ONCE = 2**22
 
 
-class MoiraiForecaster:
+class MoiraiForecaster(SamplingForecaster):
+    settings: MoiraiForecast
+
     def __init__(self, folder: Path, settings: Mapping[str, Any], device: str) -> None:
         self.device = pick_device(device)
         self.network = checkpoint.load(folder).to(self.device).requires_grad_(False)

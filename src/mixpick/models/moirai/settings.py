@@ -1,6 +1,6 @@
 """Moirai's settings. The defaults are Moirai-Small as the paper trains it."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
@@ -8,9 +8,9 @@ from mixpick.errors import MixpickError
 from mixpick.models.settings import (
     Batch,
     Context,
-    ForecastSettings,
     ModelSettings,
     NetworkSettings,
+    SamplingSettings,
     Share,
     Size,
     TrainingSettings,
@@ -71,7 +71,7 @@ class MoiraiTraining(TrainingSettings):
         return self
 
 
-class MoiraiForecast(ForecastSettings):
+class MoiraiForecast(SamplingSettings):
     context: Context = 512
     """Points that a forecast reads."""
     patch_size: PatchSize | Literal["auto"] = 32
@@ -112,6 +112,15 @@ class MoiraiSettings(ModelSettings):
             )
         self.forecast.require_room(self.network, horizon=1)
         return self
+
+    @classmethod
+    def default_forecast(cls, training: MoiraiTraining, length: int) -> dict[str, Any]:
+        paper = MoiraiForecast()
+        trained = training.patch_sizes
+        return {
+            "context": min(paper.context, training.longest_crop or length),
+            "patch_size": paper.patch_size if paper.patch_size in trained else min(trained),
+        }
 
     def window_needs(self) -> dict[str, int]:
         return {

@@ -12,6 +12,7 @@ from mixpick.models.moirai.mixture import OUTPUTS
 from mixpick.models.moirai.network import Moirai
 from mixpick.models.moirai.settings import MoiraiNetwork, MoiraiTraining
 
+VERSION = 1
 _MOST_TOKENS = 512  # uni2ts's `max_seq_len`.
 
 

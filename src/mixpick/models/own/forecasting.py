@@ -9,16 +9,20 @@ import torch
 
 from mixpick.errors import MixpickError
 from mixpick.models.devices import pick_device, seeded
+from mixpick.models.forecaster import SamplingForecaster
 from mixpick.models.inference import newest_points
 from mixpick.models.own.network import restore
-from mixpick.models.settings import ForecastSettings
+from mixpick.models.settings import SamplingSettings
 
+VERSION = 1
 _BATCH = 256  # Fixed, because the model's draws depend on it.
 
 
-class OwnForecaster:
+class OwnForecaster(SamplingForecaster):
+    settings: SamplingSettings
+
     def __init__(self, folder: Path, settings: Mapping[str, Any], device: str) -> None:
-        self.settings = ForecastSettings.parse(settings)
+        self.settings = SamplingSettings.parse(settings)
         self.device = pick_device(device)
         network, described = restore(folder)
         self.network = network.to(self.device).eval()

@@ -5,13 +5,11 @@ from pydantic import Field, JsonValue
 from mixpick.models.settings import (
     MOST_PARAMETERS,
     Context,
-    ForecastSettings,
     ModelSettings,
+    SamplingSettings,
     TrainingSettings,
 )
 from mixpick.settings import Reference, Settings
-
-OwnTraining = TrainingSettings
 
 
 class OwnNetwork(Settings):
@@ -25,8 +23,8 @@ class OwnNetwork(Settings):
 
 class OwnSettings(ModelSettings):
     network: OwnNetwork
-    training: OwnTraining
-    forecast: ForecastSettings = Field(default_factory=ForecastSettings)
+    training: TrainingSettings
+    forecast: SamplingSettings = Field(default_factory=SamplingSettings)
     size: int = Field(10_000_000, ge=1, le=MOST_PARAMETERS)
     """Roughly its number of weights. It only sizes cost estimates and requests to SLURM."""
 

@@ -8,13 +8,16 @@ from torch import Tensor
 
 from mixpick.errors import MixpickError
 from mixpick.models.own.network import build, save
-from mixpick.models.own.settings import OwnNetwork, OwnTraining
+from mixpick.models.own.settings import OwnNetwork
+from mixpick.models.settings import TrainingSettings
+
+VERSION = 1
 
 
 class OwnTrainee:
     shortest_window = 2
 
-    def __init__(self, network: OwnNetwork, training: OwnTraining) -> None:
+    def __init__(self, network: OwnNetwork, training: TrainingSettings) -> None:
         self.network = build(network)
         self.network_settings, self.training = network, training
         self._label = f"the model {network.implementation}"

@@ -1,0 +1,1 @@
+"""What `mixpick audit` measures: coverage and repeats of a user's series."""

@@ -1,1 +1,0 @@
-"""What can be said of a user's series without training: coverage, duplicates and overlap."""

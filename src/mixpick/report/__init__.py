@@ -1,0 +1,1 @@
+"""Tables, figures and pages, which render what the analysis has computed."""

@@ -1,0 +1,100 @@
+"""What to train each model on, in words."""
+
+from dataclasses import dataclass
+
+from mixpick.analysis.results import BASELINE, EVEN_MIXTURE, Kind, Results
+from mixpick.analysis.verdicts import Contest, Removals, Verdict
+from mixpick.formatting import listed, percent_range, plural
+
+
+@dataclass(frozen=True)
+class Answer:
+    model: str
+    best: str
+    standing: str
+    """How firmly `best` leads."""
+    findings: dict[str, str]
+    """Sentences under their headings."""
+
+
+def answer(results: Results, model: str) -> Answer:
+    contest = Contest.of(results, model, "CRPS")
+    best = contest.best
+    others = {name: contest.compare(name, best) for name in results.ranked(model) if name != best}
+    having = {
+        verdict: [name for name, comparison in others.items() if comparison.verdict is verdict]
+        for verdict in Verdict
+    }
+    tied, unsettled = having[Verdict.TIED], having[Verdict.UNSETTLED]
+    scores = {name: results.score(model, name) for name in results.ranked(model)}
+    ahead = [name for name in others if scores[name] < scores[best]]
+
+    findings = {"Score": _score(results, model, best)}
+    if tied:
+        findings["Tied with"] = f"{listed(tied)}."
+    if unsettled:
+        findings["Not settled against"] = (
+            f"{listed(unsettled)}. Among {len(contest.pairs)} comparisons, the lead may be chance."
+        )
+    if having[Verdict.WORSE]:
+        findings["Better than"] = f"{listed(having[Verdict.WORSE])}."
+    findings["Against real data alone"] = _against_real(results, model, contest)
+    if results.left_out:
+        findings["Leaving one out"] = _removals(results, model)
+    undecided = [
+        f"{verdict.capitalize()} against {listed(having[verdict], 4)}."
+        for verdict in (Verdict.ONE_SEED, Verdict.UNFAIR)
+        if having[verdict]
+    ]
+    if ahead:
+        names = listed((f"{name} ({scores[name]:.3f})" for name in ahead), 5)
+        undecided.append(f"On one seed, {names} scored lower.")
+    if undecided:
+        findings["No verdict"] = " ".join(undecided)
+
+    standing = "Lowest CRPS" + (" among corpora with several seeds" if ahead else "")
+    if not others:
+        standing = "The only corpus of this study"
+    elif tied or unsettled:
+        standing += ", but tied" if tied else ", but not settled"
+    elif having[Verdict.WORSE]:
+        standing += ", by a clear margin" + (" where there is a verdict" if undecided else "")
+    else:
+        standing += ", without a verdict"
+    return Answer(model, best, standing, findings)
+
+
+def _score(results: Results, model: str, corpus: str) -> str:
+    crps, mase = (results.score(model, corpus, metric) for metric in ("CRPS", "MASE"))
+    seeds = plural(len(results.runs_of(model, corpus)), "seed")
+    return (
+        f"CRPS {crps:.3f}, which is {_gap(crps - 1)} than that of {BASELINE}. "
+        f"MASE {mase:.3f}. From {seeds}."
+    )
+
+
+def _against_real(results: Results, model: str, contest: Contest) -> str:
+    real = results.trained(model, Kind.REAL)
+    if not real:
+        return "Not known: no run of this model had real data alone."
+    if contest.best in real:
+        return "No gain: this is real data alone."
+    comparison = contest.compare(contest.best, real[0])
+    text = f"CRPS is {_gap(comparison.change)}"
+    if bounds := comparison.interval:
+        text += f", with a 95% interval of {percent_range(bounds.low, bounds.high)}"
+    return f"{text}: {comparison.verdict}."
+
+
+def _removals(results: Results, model: str) -> str:
+    found = Removals(results, model).by_worth
+    sentences = [
+        f"{EVEN_MIXTURE} is {verdict} without {'any one of ' * (len(parts) > 1)}{listed(parts)}."
+        for verdict in (Verdict.WORSE, Verdict.BETTER)
+        if (parts := [part for part, each in found.items() if each.verdict is verdict])
+    ]
+    return " ".join(sentences) or f"No single part is shown to help or to harm {EVEN_MIXTURE}."
+
+
+def _gap(change: float) -> str:
+    return f"{abs(change):.1%} {'lower' if change < 0 else 'higher'}"

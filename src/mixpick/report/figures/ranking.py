@@ -1,0 +1,135 @@
+"""The ranking of the corpora, and how it moves between models."""
+
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from mixpick.analysis.results import BASELINE, Kind, Results, Unavailable
+from mixpick.analysis.verdicts import Contest, Verdict
+from mixpick.formatting import listed, plural
+from mixpick.report.figures.panels import (
+    COLOURS,
+    FAINT,
+    INK,
+    MARKERS,
+    MUTED,
+    ROW,
+    WIDE,
+    Margins,
+    Panels,
+    label_row,
+    ratio_ticks,
+    room_for,
+    shorten,
+)
+
+SHORT_VERDICTS = {Verdict.ONE_SEED: "no verdict", Verdict.UNFAIR: "other budget"}
+
+
+def ranking(results: Results) -> Panels:
+    caption = (
+        f"CRPS over {plural(len(results.tasks), 'task')}, as a multiple of {BASELINE}'s. A bar is "
+        "the 95% interval of the gap to the corpus in bold: if it crosses the solid line, the two "
+        "are tied. A hollow mark has one seed and no verdict: seed noise not measured."
+    )
+    scale = "A small-scale study, not the paper's ranking. " if results.small_scale else ""
+    rows = 1 + max(len(results.trained(model)) for model in results.models)
+    margins = Margins(room_for([BASELINE, *results.corpora]), 1.3, 0.36, 0.95)
+    plate = Panels(
+        "ranking",
+        "Ranking",
+        caption,
+        panels=len(results.models),
+        size=(WIDE, rows * ROW + margins.top + margins.bottom),
+        footer=scale + caption,
+    )
+    for model in results.models:
+        order = listed(f"{x} {results.score(model, x):.3f}" for x in results.ranked(model))
+        _draw_ranking(plate.panel(model, f"CRPS of {model}: {order}.", margins), results, model)
+    return plate
+
+
+def _draw_ranking(axes: Axes, results: Results, model: str) -> None:
+    contest = Contest.of(results, model, "CRPS")
+    best = results.score(model, contest.best)
+    entries: list[tuple[float, str | None]] = [(1.0, None)]
+    entries += [(results.score(model, name), name) for name in results.trained(model)]
+    entries.sort(key=lambda entry: entry[0])
+    extent = [score for score, _ in entries]
+    for row, (score, name) in enumerate(entries):
+        note, weight = "", "bold" if name == contest.best else "normal"
+        if name is None:
+            axes.plot(score, row, "x", color=INK)
+        else:
+            kind, repeated = results.corpora[name].kind, name in contest.repeated
+            if name != contest.best:
+                comparison = contest.compare(name, contest.best)
+                note = SHORT_VERDICTS.get(comparison.verdict, comparison.verdict)
+                if bounds := comparison.interval:
+                    ends = best * (1 + np.array([bounds.low, bounds.high]))
+                    extent += ends.tolist()
+                    axes.plot(ends, [row, row], color=COLOURS[kind], alpha=1 if repeated else 0.45)
+            fill = COLOURS[kind] if repeated else "white"
+            axes.plot(score, row, MARKERS[kind], color=COLOURS[kind], mfc=fill, zorder=3)
+        shade = MUTED if note in SHORT_VERDICTS.values() else INK
+        label_row(axes, row, -5, shorten(name or BASELINE), ha="right", weight=weight)
+        label_row(
+            axes, row, 5, format(score, ".3f" if score < 10 else ".3g"), size=8, weight=weight
+        )
+        label_row(axes, row, 36, note, size=8, color=shade)
+    axes.axvline(best, color=INK, linewidth=0.7)
+    axes.axvline(1, color=FAINT, linewidth=0.9, linestyle=(0, (3, 2)), zorder=1)
+    # One very wide interval runs off the edge instead of squeezing all the scores.
+    low, high = max(min(extent), entries[0][0] / 1.3), min(max(extent), entries[-1][0] * 1.3)
+    pad = max(1.02, (high / low) ** 0.05)
+    low, high = low / pad, high * pad
+    axes.set(xscale="log", xlim=(low, high), ylim=(len(entries) - 0.4, -0.6), yticks=[])
+    axes.hlines(range(len(entries)), low, high, color="#eef1f4", linewidth=0.6, zorder=0)
+    ratio_ticks(axes.xaxis, low, high)
+    axes.set_xlabel("Normalised CRPS (lower is better)")
+    axes.spines["left"].set_visible(False)
+    kinds = [kind for kind in reversed(Kind) if results.trained(model, kind)]
+    marks = [Line2D([], [], color=COLOURS[x], marker=MARKERS[x], linestyle="") for x in kinds]
+    height = axes.get_position().height * axes.figure.bbox.height / axes.figure.dpi
+    axes.legend(marks, kinds, loc="upper center", bbox_to_anchor=(0.5, -0.42 / height), ncols=2)
+
+
+def rank_shift(results: Results) -> Panels:
+    pairs = [
+        (one, other, shared)
+        for one, other in combinations(results.models, 2)
+        if len(shared := set(results.trained(one)) & set(results.trained(other))) > 1
+    ]
+    if not pairs:
+        raise Unavailable("it needs two models that share at least two corpora")
+    room = room_for(results.corpora) + 0.3
+    plate = Panels(
+        "rank_shift",
+        "How ranks move between models",
+        "Corpora by CRPS, best at the top. A steep line is a corpus that suits one model more than "
+        "the other, though neighbouring ranks may be tied. ρ is Spearman's rank correlation.",
+        panels=len(pairs),
+        size=(WIDE, max(len(shared) for *_, shared in pairs) * ROW + 0.8),
+    )
+    for one, other, shared in pairs:
+        orders = [[x for x in results.ranked(model) if x in shared] for model in (one, other)]
+        ranks = pd.DataFrame([{x: place for place, x in enumerate(o, 1)} for o in orders]).T
+        title = f"Rank correlation ρ = {ranks[0].corr(ranks[1]):.2f}"
+        moves = listed(f"{name} {ranks[0][name]} and {ranks[1][name]}" for name in ranks.index)
+        axes = plate.panel(
+            title, f"Ranks for {one} and {other}: {moves}.", Margins(room, room, 0.65, 0.15)
+        )
+        for name, (left, right) in zip(ranks.index, ranks.to_numpy(), strict=True):
+            kind = results.corpora[name].kind
+            width = 0.8 if kind is Kind.GENERATOR else 1.8
+            axes.plot([0, 1], [left, right], color=COLOURS[kind], marker=MARKERS[kind], lw=width)
+            axes.text(-0.07, left, f"{shorten(name)}  {left}", ha="right", va="center")
+            axes.text(1.07, right, f"{right}  {shorten(name)}", va="center")
+        for x, model in enumerate((one, other)):
+            axes.text(x, 0, shorten(model), ha="center", weight="bold")
+        axes.set(xlim=(-0.04, 1.04), ylim=(len(ranks) + 0.5, 0.5))
+        axes.set_axis_off()
+    return plate

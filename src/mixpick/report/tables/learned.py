@@ -1,0 +1,115 @@
+"""The mixtures that the search proposed, and how they did on the test windows."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from mixpick.analysis.results import EVEN_MIXTURE, Kind, Learned, Results
+from mixpick.analysis.verdicts import Family
+from mixpick.formatting import listed
+from mixpick.report.tables.ranking import VERDICT_COLUMNS, method_note, verdict_cells
+from mixpick.report.tables.scores import UNIT
+from mixpick.report.tables.table import NOTHING, Cell, Row, Table, change, count, number
+
+_LITTLE_EXPLAINED = 0.1
+
+
+def tables(results: Results) -> Iterator[Table]:
+    if results.learned:
+        yield _scores(results)
+        yield _weights(results)
+
+
+def _scores(results: Results) -> Table:
+    rows: list[Row] = [
+        [name, label, count(int(tasks.sum())), *cells]
+        for name, learned in results.learned.items()
+        for label, tasks in _scopes(results, learned).items()
+        for cells in _against_rivals(results, learned.model, name, tasks)
+    ]
+    notes = [_summary(name, learned) for name, learned in results.learned.items()]
+    if not any(corpus.kind is Kind.BLEND for corpus in results.fixed.corpora.values()):
+        notes.append("The study has no fixed blend of real and synthetic data to compare with.")
+    notes += [
+        f"The goal of {name} holds one data set, so its intervals allow for seeds only."
+        for name, learned in results.learned.items()
+        for tasks in list(_scopes(results, learned).values())[1:]
+        if results.tasks["dataset"][tasks].nunique() == 1
+    ]
+    family = f"{EVEN_MIXTURE} and all fixed blends, since the best is picked on these scores"
+    return Table(
+        "learned",
+        "Learned mixtures",
+        "Each was chosen on validation windows, and is scored here on the test windows: against "
+        f"{EVEN_MIXTURE}, and against the fixed blend that is best on the row's tasks. {UNIT} "
+        f"Below zero, the learned mixture has the lower error. {method_note(results, family)}",
+        ["Corpus", "Tasks", "N", "CRPS", "Against", "Its CRPS", *VERDICT_COLUMNS],
+        rows,
+        notes,
+        grouped=True,
+    )
+
+
+def _scopes(results: Results, learned: Learned) -> dict[str, np.ndarray]:
+    """All tasks and, if they are fewer, those of the goal."""
+    chosen = everything = np.ones(len(results.tasks), bool)
+    labels = []
+    for column in ("domain", "term"):
+        if wanted := learned.goal.get(f"{column}s"):
+            chosen = chosen & results.tasks[column].isin(wanted).to_numpy()
+            labels.append(" or ".join(wanted))
+    return {"all": everything} | ({} if chosen.all() else {f"goal: {', '.join(labels)}": chosen})
+
+
+def _against_rivals(
+    results: Results, model: str, name: str, tasks: np.ndarray
+) -> Iterator[list[Cell]]:
+    def crps(corpus: str) -> float:
+        return results.score(model, corpus, "CRPS", tasks)
+
+    even = [EVEN_MIXTURE] if EVEN_MIXTURE in results.trained(model) else []
+    blends = sorted(
+        (x for x in results.fixed.trained(model, Kind.BLEND) if x not in even), key=crps
+    )
+    family = Family(results, model, [(name, rival) for rival in even + blends], tasks=tasks)
+    for rival in even + blends[:1]:
+        cells = verdict_cells(family, name, rival)
+        yield [number(crps(name)), Cell(rival), number(crps(rival)), *cells]
+    if not even + blends:
+        yield [number(crps(name)), *[NOTHING] * (2 + len(VERDICT_COLUMNS))]
+
+
+def _summary(name: str, learned: Learned) -> str:
+    weights = sorted(learned.proposal["weights"].items(), key=lambda item: -item[1])
+    text = f"{name} is {listed((f'{source} {weight:.1%}' for source, weight in weights), 50)}."
+    if learned.proposal["explained"] < _LITTLE_EXPLAINED:
+        text += " Its proxies hardly told mixtures apart, so these weights say little."
+    return text
+
+
+def _weights(results: Results) -> Table:
+    proposals = [learned.proposal for learned in results.learned.values()]
+    weights = [proposal["weights"] for proposal in proposals]
+    sources = sorted(
+        results.settings["search"]["over"], key=lambda x: -sum(each.get(x, 0) for each in weights)
+    )
+    rows: list[Row] = [
+        ["Weight", source, *(number(each.get(source, 0.0), ".1%") for each in weights)]
+        for source in sources
+    ]
+    rows += [
+        ["Search", "Proxy runs", *(count(each["proxies"]) for each in proposals)],
+        ["Search", "Validation tasks", *(count(len(each["tasks"])) for each in proposals)],
+        ["Search", "Explained", *(number(each["explained"], ".1%") for each in proposals)],
+        ["Search", "Predicted change", *(change(each["predicted_change"]) for each in proposals)],
+    ]
+    return Table(
+        "learned_weights",
+        "Weights of the learned mixtures",
+        "Explained is the share of the variance of the proxies' validation scores that the "
+        "regression predicts for proxies left out of it: near or below zero, it has learned "
+        "nothing. The predicted change is that of a proxy's CRPS against even weights.",
+        ["Part", "Name", *results.learned],
+        rows,
+        grouped=True,
+    )

@@ -1,0 +1,93 @@
+"""The tables that the verdicts are read from."""
+
+from collections.abc import Iterator
+
+from mixpick.analysis.results import BASELINE, METRICS, Results, Unavailable
+from mixpick.analysis.verdicts import Contest, Family
+from mixpick.formatting import plural
+from mixpick.report.tables.scores import UNIT, blend_notes
+from mixpick.report.tables.table import NOTHING, Cell, Row, Table, bounds, change, count, number
+
+VERDICT_COLUMNS = ("Rel. Δ", "95% CI", "Adjusted p", "Verdict")
+
+
+def method_note(
+    results: Results, family: str = "all pairs of a model's corpora with several seeds"
+) -> str:
+    """`family` names the comparisons that are corrected for together."""
+    datasets = results.tasks["dataset"].nunique()
+    scope = (
+        f"Intervals allow for the choice of the {datasets} data sets and, where both corpora have "
+        "several seeds, for noise between seeds."
+        if datasets > 1
+        else "With one data set, intervals allow for seeds only and hold for that data set alone."
+    )
+    has_two = any(len(results.runs_of(run.model, run.corpus)) == 2 for run in results.runs)
+    caveat = " Two seeds measure noise only roughly: use three to publish." if has_two else ""
+    return (
+        f"{scope} Tied means that the interval holds zero: the study cannot tell the two apart. "
+        f"Better and worse must also survive Holm's correction over {family}. "
+        f"Otherwise the verdict is: not settled.{caveat}"
+    )
+
+
+def verdict_cells(family: Family, a: str, b: str) -> list[Cell]:
+    comparison = family.compare(a, b)
+    interval, p = comparison.interval, comparison.adjusted_p
+    return [
+        change(comparison.change),
+        bounds(interval.low, interval.high) if interval else NOTHING,
+        Cell("<0.001", {"": p}) if p is not None and p < 0.001 else number(p),
+        Cell(comparison.verdict.value),
+    ]
+
+
+def ranking(results: Results) -> Iterator[Table]:
+    rows: list[Row] = []
+    for model in results.models:
+        contest = Contest.of(results, model, "CRPS")
+        ranked: list[tuple[float, Row]] = [
+            (1, [model, BASELINE, NOTHING, number(1.0), number(1.0), *[NOTHING] * 4])
+        ]
+        for name in results.trained(model):
+            scores = [number(results.score(model, name, metric)) for metric in METRICS]
+            seeds = count(len(results.runs_of(model, name)))
+            if name == contest.best:
+                row = [Cell(name, bold=True), seeds, *scores, *[NOTHING] * 3, Cell("reference")]
+            else:
+                row = [Cell(name), seeds, *scores, *verdict_cells(contest, name, contest.best)]
+            ranked.append((results.score(model, name), [model, *row]))
+        rows += [row for _, row in sorted(ranked, key=lambda entry: entry[0])]
+    yield Table(
+        "ranking",
+        "Ranking",
+        f"Geometric means over {plural(len(results.tasks), 'task')}, averaged over seeds. {UNIT} "
+        "Each corpus is compared on CRPS with the one in bold: the best of those with several "
+        f"seeds, or the best of all if fewer than two have several. {method_note(results)}",
+        ["Model", "Corpus", "Seeds", *METRICS, *VERDICT_COLUMNS],
+        rows,
+        blend_notes(results),
+        grouped=True,
+    )
+
+
+def verdicts(results: Results) -> Iterator[Table]:
+    rows: list[Row] = []
+    for model in results.models:
+        for metric in METRICS:
+            contest = Contest.of(results, model, metric)
+            rows += [
+                [model, f"{a} vs {b}", metric, *verdict_cells(contest, a, b)]
+                for a, b in contest.pairs
+            ]
+    if not rows:
+        raise Unavailable("it needs two corpora with several seeds and equal budgets")
+    yield Table(
+        "verdicts",
+        "Every pair that has a verdict",
+        f"Below zero, the first corpus has the lower error. {method_note(results)}",
+        ["Model", "Comparison", "Metric", *VERDICT_COLUMNS],
+        rows,
+        blend_notes(results),
+        grouped=True,
+    )

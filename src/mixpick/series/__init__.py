@@ -1,0 +1,1 @@
+"""Users' files, GluonTS folders and the hub: files in, dated series out."""

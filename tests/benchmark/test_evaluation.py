@@ -10,7 +10,7 @@ from mixpick.benchmark import command, trained
 from mixpick.benchmark import windows as windows_module
 from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.command import evaluate_command
-from mixpick.benchmark.evaluation import Benchmark, evaluate
+from mixpick.benchmark.evaluation import evaluate
 from mixpick.benchmark.leaderboard import COLUMNS, CRPS, MASE, read_results
 from mixpick.benchmark.naive import seasonal_naive
 from mixpick.benchmark.prepare import record_benchmark

@@ -24,7 +24,7 @@ from synforecast import generators as synforecast
 
 import mixpick
 from mixpick.generators.kernelsynth import PERIODS
-from mixpick.generators.registry import GENERATORS
+from mixpick.generators.registry import papers_generators
 
 LENGTH = 1024
 TURNS = 3
@@ -90,7 +90,7 @@ def rates(*draws: Draw, clock: Callable[[], float] = time.process_time) -> list[
     """Windows a second of each way to draw them."""
     counts = []
     for draw in draws:
-        draw(len(GENERATORS))  # Compiles, or loads what is compiled.
+        draw(len(papers_generators()))  # Compiles, or loads what is compiled.
         count = 16
         while seconds(draw, count, clock) < SECONDS_PER_TURN:
             count *= 2
@@ -124,7 +124,7 @@ def main() -> int:
     print("| mixpick | Windows/s | Peer | Windows/s | Ratio | Least ratio |")
     print("|---|--:|---|--:|--:|--:|")
     met = []
-    for name in GENERATORS:
+    for name in papers_generators():
         if name in PEERS:
             met.append(compare(name, "synforecast", *rates(ours(name), synforecast_peer(name)), 2))
         else:

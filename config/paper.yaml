@@ -5,20 +5,8 @@ name: paper
 windows: 1_000_000
 length: 1024
 
-# Each generator and `real` is a corpus too, which makes the 16 of the paper's Table 16.
+# With `mixed11` (mixtures.yaml), its eleven generators and `real`: the 16 of the paper's Table 16.
 corpora:
-  mixed11:
-    arima: 1
-    chaotic: 1
-    ets: 1
-    fbm: 1
-    garch: 1
-    kernelsynth: 1
-    sde: 1
-    stepfunction: 1
-    timesynth: 1
-    tsi: 1
-    waveform: 1
   real75: {real: 3, mixed11: 1}
   real50: {real: 1, mixed11: 1}
   real25: {real: 1, mixed11: 3}

@@ -10,6 +10,8 @@ from typing import get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
+from mixpick.models.registry import MODELS, spec_of
+from mixpick.models.settings import ModelSettings
 from mixpick.settings import Settings
 from mixpick.study.schema import Study
 
@@ -30,8 +32,11 @@ def default_of(field: FieldInfo) -> str:
     return "" if value in (None, (), {}) else "`" + json.dumps(value).replace('"', "") + "`"
 
 
-def tables(group: type[Settings], path: tuple[str, ...] = ()) -> Iterator[str]:
+def tables(group: type[Settings], path: tuple[str, ...] = (), groups: bool = True) -> Iterator[str]:
     fields = group.model_fields
+    if issubclass(group, ModelSettings) and groups:  # What all models have is listed once.
+        shared = {key for key, field in ModelSettings.model_fields.items() if not group_of(field)}
+        fields = {key: field for key, field in fields.items() if key not in shared}
     rows = [
         f"| `{key}` | {default_of(field)} | {' '.join(field.description.split())} |"
         for key, field in fields.items()
@@ -41,7 +46,11 @@ def tables(group: type[Settings], path: tuple[str, ...] = ()) -> Iterator[str]:
         title = f"`{'.'.join(path)}`" if path else "Top level"
         yield "\n".join([f"### {title}", "", "| Key | Default | Meaning |", "|---|---|---|", *rows])
     for key, field in fields.items():
-        if (inner := group_of(field)) and key not in DOCUMENTED_ELSEWHERE:
+        if key == "models":
+            yield from tables(ModelSettings, (key, "<name>"), groups=False)
+            for kind in MODELS:
+                yield from tables(spec_of(kind).settings, (key, kind))
+        elif groups and (inner := group_of(field)) and key not in DOCUMENTED_ELSEWHERE:
             yield from tables(
                 inner, (*path, key, *["<name>"] * (get_origin(field.annotation) is dict))
             )

@@ -9,7 +9,7 @@ import pandas as pd
 import yaml
 from sizes import FORECASTS, HORIZON, NETWORKS, SIZES, Size, training
 
-from mixpick.generators.registry import GENERATORS
+from mixpick.generators.registry import papers_generators
 from mixpick.study.loading import load_study
 
 OWN_GENERATOR = "def walk(rng, length):\n    return rng.standard_t(3, length).cumsum()\n"
@@ -20,7 +20,7 @@ def write_files(size: Size) -> None:
     _write_series(size, rng)
     Path("mine.py").write_text(OWN_GENERATOR)
     mixtures = {
-        f"mix{number}": dict(zip(GENERATORS, rng.integers(1, 9, 11).tolist(), strict=True))
+        f"mix{number}": dict(zip(papers_generators(), rng.integers(1, 9, 11).tolist(), strict=True))
         for number in range(size.mixtures)
     }
     shared = {
@@ -44,7 +44,7 @@ def write_files(size: Size) -> None:
         "synthetic": shared
         | {
             "corpora": mixtures,
-            "train_on": [*GENERATORS, "mixed11", *mixtures],
+            "train_on": [*papers_generators(), "mixed11", *mixtures],
             "train_models": ["moirai"],
             "seeds": list(range(size.seeds)),
             "benchmark": {"origin": "embedded", "competition_series": 10},

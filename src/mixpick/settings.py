@@ -5,7 +5,7 @@ import reprlib
 from collections.abc import Mapping
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from mixpick.errors import MixpickError, unknown
 from mixpick.plugins import require_defined
@@ -18,6 +18,15 @@ def _require_plain(name: str) -> str:
     return name
 
 
+def _without_repeats(values: tuple) -> tuple:
+    if len(set(values)) < len(values):
+        raise ValueError(f"{list(values)} lists a value twice")
+    return values
+
+
+Names = Annotated[tuple[str, ...], Field(min_length=1), AfterValidator(_without_repeats)]
+Seed = Annotated[int, Field(ge=0, lt=2**32)]
+Seeds = Annotated[tuple[Seed, ...], Field(min_length=1), AfterValidator(_without_repeats)]
 Reference = Annotated[str, AfterValidator(require_defined)]
 """A user's function or class, as `module:name`."""
 Name = Annotated[str, AfterValidator(_require_plain)]

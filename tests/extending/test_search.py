@@ -7,7 +7,7 @@ from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.tasks import all_tasks, select
 from mixpick.benchmark.windows import Windows
 from mixpick.errors import MixpickError
-from mixpick.generators.registry import GENERATORS
+from mixpick.generators.registry import papers_generators
 from mixpick.search.design import proxy_weights
 from mixpick.search.proposal import best_weights, fit
 from mixpick.search.validation import validation_windows
@@ -15,7 +15,9 @@ from mixpick.study.loading import load_study
 
 
 def design(seed, count=48):
-    return np.array([list(proxy_weights(GENERATORS, seed, n).values()) for n in range(count)])
+    return np.array(
+        [list(proxy_weights(papers_generators(), seed, n).values()) for n in range(count)]
+    )
 
 
 def test_without_noise_the_proposal_is_the_true_optimum():
@@ -84,5 +86,11 @@ def test_a_search_that_cannot_work_is_refused(search, message):
 
 def test_leaving_one_out_keeps_the_budget_and_shares_the_rest_evenly():
     study = load_study([], {"leave_one_out": True, "train_on": ["real"], "windows": 1000})
-    assert study.corpus_names == ("real", "mixed11", *(f"without-{name}" for name in GENERATORS))
-    assert study.counts("without-ets") == {name: 100 for name in GENERATORS if name != "ets"}
+    assert study.corpus_names == (
+        "real",
+        "mixed11",
+        *(f"without-{name}" for name in papers_generators()),
+    )
+    assert study.counts("without-ets") == {
+        name: 100 for name in papers_generators() if name != "ets"
+    }

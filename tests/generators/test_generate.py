@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import mixpick
 from mixpick.errors import MixpickError
 from mixpick.generators.mixture import deal, family_shares
-from mixpick.generators.registry import GENERATORS, PRESETS
+from mixpick.generators.registry import GENERATORS, papers_generators, PRESETS
 from mixpick.weights import apportion
 
 NAMES = st.sampled_from([*GENERATORS, "mixed11"])
@@ -49,8 +49,8 @@ def test_no_window_repeats_across_indices_or_seeds():
 
 def test_mixed11_holds_the_first_windows_of_each_family_as_a_corpus_does():
     mixed = mixpick.generate("mixed11", 100, length=32)
-    counts = apportion(dict.fromkeys(GENERATORS, 1), 100)
-    for place, name in enumerate(GENERATORS):
+    counts = apportion(dict.fromkeys(papers_generators(), 1), 100)
+    for place, name in enumerate(papers_generators()):
         np.testing.assert_array_equal(
             mixed[place::11], mixpick.generate(name, counts[name], length=32)
         )

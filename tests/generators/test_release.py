@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import mixpick
-from mixpick.generators.registry import GENERATORS
+from mixpick.generators.registry import papers_generators
 
 
-@pytest.mark.parametrize("name", GENERATORS)
+@pytest.mark.parametrize("name", papers_generators())
 def test_the_released_preset_has_the_distribution_of_the_authors_output(
     name, reference_data, tmp_path
 ):

@@ -27,8 +27,8 @@ def test_the_papers_study_has_table_16s_corpora_and_52_runs():
 
 def test_released_differs_from_paper_only_where_the_release_does():
     paper, released = load_study(["paper"]), load_study(["released"])
-    assert released.models.chronos == paper.models.chronos
-    assert (released.models.moirai.training.decay, released.runs) == ("cosine", paper.runs)
+    assert released.model("chronos") == paper.model("chronos")
+    assert (released.model("moirai").training.decay, released.runs) == ("cosine", paper.runs)
     assert released.generators.family("arima") != paper.generators.family("arima")
 
 
@@ -87,8 +87,8 @@ def test_a_file_extends_another_and_gives_mixtures_whole(tmp_path):
     )
     (tmp_path / "my.yaml").write_text("name: my\nextends: base.yaml\ncorpora: {mixed11: {ets: 1}}")
     study, quick = load_study([tmp_path / "my.yaml"]), load_study()
-    assert study.models.moirai.training.learning_rate == 0.001
-    assert study.models.moirai.training.steps == quick.models.moirai.training.steps
+    assert study.model("moirai").training.learning_rate == 0.001
+    assert study.model("moirai").training.steps == quick.model("moirai").training.steps
     assert study.counts("real50") == {"ets": quick.windows // 2, "real": quick.windows // 2}
 
     (tmp_path / "base.yaml").write_text("name: base\nextends: my.yaml")
@@ -149,8 +149,8 @@ def test_counts_are_exact_fair_and_blind_to_key_order(weights, total):
 
 def test_estimates_agree_with_the_models_sizes_and_follow_the_study():
     paper = load_study(["paper"])
-    assert paper.models.chronos.parameters() == pytest.approx(20_456_192, rel=0.01)
-    assert paper.models.moirai.parameters() == pytest.approx(13_827_528, rel=0.01)
+    assert paper.model("chronos").parameters() == pytest.approx(20_456_192, rel=0.01)
+    assert paper.model("moirai").parameters() == pytest.approx(13_827_528, rel=0.01)
     assert "49.2 in shards" in costs.summary(paper)  # 12 sources of 1M x 1024 x 4 bytes.
     assert costs.further_jobs(paper, costs.training) == 0
     short_jobs = load_study(["paper"], {"cluster": {"max_minutes": 30}})

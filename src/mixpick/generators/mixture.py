@@ -1,6 +1,7 @@
 """Which window of which family each window of a mixture is."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from numbers import Real
@@ -8,11 +9,11 @@ from numbers import Real
 import numpy as np
 
 from mixpick.errors import MixpickError, unknown
-from mixpick.generators.registry import GENERATORS
+from mixpick.generators.registry import GENERATORS, named_mixtures
 from mixpick.weights import shares
 
 Mixture = str | Mapping[str, float]
-"""A generator's name, "mixed11", or weights over those."""
+"""The name of a generator or of a shipped mixture such as "mixed11", or weights over those."""
 
 
 def family_shares(mixture: Mixture) -> dict[str, Fraction]:
@@ -23,15 +24,17 @@ def family_shares(mixture: Mixture) -> dict[str, Fraction]:
     for name, weight in weights.items():
         if ":" in str(name):
             raise MixpickError(f"{name}: only a study draws your own generators, in own_generators")
-        if name not in (*GENERATORS, "mixed11"):
-            raise unknown("generator", name, (*GENERATORS, "mixed11"))
+        if name not in (known := (*GENERATORS, *named_mixtures())):
+            raise unknown("generator", name, known)
         if isinstance(weight, bool) or not isinstance(weight, Real) or not 0 <= weight < math.inf:
             raise MixpickError(f"the weight of {name} must be a number from 0 up, got {weight!r}")
     if not any(weights.values()):
         raise MixpickError("a mixture needs at least one weight above zero")
-    given = shares(weights)
-    spread = given.get("mixed11", Fraction(0)) / len(GENERATORS)
-    return {name: share for name in GENERATORS if (share := given.get(name, 0) + spread)}
+    total: dict[str, Fraction] = defaultdict(Fraction)
+    for name, share in shares(weights).items():
+        for family, within in shares(named_mixtures().get(name, {name: 1})).items():
+            total[family] += share * within
+    return dict(sorted(total.items()))
 
 
 def deal(

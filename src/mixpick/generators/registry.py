@@ -1,14 +1,17 @@
 """The families by name. None is imported here, so editing one leaves the others' shards fresh.
 
-A family is a module with a class `Ranges` and a compiled function `draw(rng, ranges, length)`.
+A family is a module with a `VERSION`, a class `Ranges` and a compiled function
+`draw(rng, ranges, length)`.
 """
 
 from collections.abc import Mapping
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 from mixpick.errors import MixpickError, unknown
+from mixpick.locations import PROJECT
 
 if TYPE_CHECKING:
     from mixpick.generators.ranges import FamilyRanges
@@ -28,6 +31,19 @@ GENERATORS = (
 )
 PRESETS = ("paper", "released")
 MIN_LENGTH, MAX_LENGTH = 16, 16_384
+
+
+@cache
+def named_mixtures() -> dict[str, dict[str, float]]:
+    """The mixtures that ship with mixpick, each as weights over generators."""
+    import yaml
+
+    return yaml.safe_load((PROJECT / "config" / "mixtures.yaml").read_text(encoding="utf-8"))
+
+
+def papers_generators() -> tuple[str, ...]:
+    """The eleven. No other joins a study or a search unasked."""
+    return tuple(named_mixtures()["mixed11"])
 
 
 def load_family(name: str) -> ModuleType:

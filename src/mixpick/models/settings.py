@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
 from mixpick.errors import MixpickError
-from mixpick.settings import Settings
+from mixpick.generators.registry import MAX_LENGTH, MIN_LENGTH
+from mixpick.settings import Names, Seeds, Settings
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Size = Annotated[int, Field(ge=1, le=65_536)]
@@ -83,6 +84,16 @@ class ModelSettings(Settings):
     network: Settings
     training: TrainingSettings
     forecast: ForecastSettings
+    extends: str | None = None
+    """Another model under `models`, or a kind of model, whose settings this one starts from."""
+    train_on: Names | None = None
+    """This model's corpora. Default: the study's."""
+    seeds: Seeds | None = None
+    """This model's seeds. Default: the study's."""
+    generator_seeds: Seeds | None = None
+    """This model's seeds on single generators. Default: the study's."""
+    length: int | None = Field(None, ge=MIN_LENGTH, le=MAX_LENGTH)
+    """Points in this model's windows. Default: the study's."""
 
     @classmethod
     def group(cls, name: str) -> Any:

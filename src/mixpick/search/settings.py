@@ -7,7 +7,7 @@ from pydantic import Field, PositiveInt, model_validator
 
 from mixpick.benchmark.tasks import Task, select
 from mixpick.errors import MixpickError
-from mixpick.generators.registry import GENERATORS
+from mixpick.generators.registry import papers_generators
 from mixpick.models.settings import ModelSettings
 from mixpick.settings import Name, Settings, merge
 
@@ -23,7 +23,7 @@ class Goal(Settings):
 
 
 class SearchSettings(Settings):
-    over: tuple[str, ...] = Field(GENERATORS, min_length=2)
+    over: tuple[str, ...] = Field(papers_generators(), min_length=2)
     """The generators to weigh, your own included."""
     proxies: int = Field(48, le=10_000)
     """Proxy runs for each model, each on a random mixture. At least twice the generators."""

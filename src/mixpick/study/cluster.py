@@ -18,11 +18,13 @@ class ClusterSettings(Settings):
     gpu_model: str | None = None
     """The kind of GPU to ask for, as in `--gpus=h100:1`. Default: any."""
     max_minutes: int = Field(1440, ge=1)
-    """The site's time limit. No job asks for more, and a longer run goes on in further jobs."""
+    """The site's time limit. No job asks for more, and a longer run resumes in further jobs."""
     gpu_tflops: PositiveFloat = 50
     """The speed that time limits and cost estimates assume of a GPU, in sustained bf16 TFLOP/s."""
     checkpoint_minutes: float = Field(10, ge=0)
     """How often training saves its progress."""
+    store: str = Field("results/_store", min_length=1)
+    """The folder of the results that the project's studies share. It may be on a scratch disk."""
 
     def memory(self, mem_mb: float, attempt: int) -> int:
         """Memory grows over the first retries. Later ones are a long run's further jobs."""

@@ -4,6 +4,7 @@ They come from counting arithmetic at an assumed speed, so expect them within a 
 """
 
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,8 +16,6 @@ _PROCESS_MB, _GPU_PROCESS_MB = 2000, 12_000
 _COMPILE_MINUTES = 5
 # Reading, cutting and scoring, which a core does whatever the model.
 _FORECASTS_PER_CORE_MINUTE = 100_000
-# The number of forecasts in each whole benchmark, and their mean horizon. A user's is a guess.
-BENCHMARK_SIZES = {"gift-eval": (371_330, 110), "embedded": (4_400, 14), "own": (20_000, 30)}
 
 
 class Cost(NamedTuple):
@@ -28,8 +27,8 @@ class Cost(NamedTuple):
         return 10 + 2 * self.minutes
 
 
-def shard(study: Study) -> Cost:
-    points = min(study.windows, study.shard_windows) * study.length
+def shard(study: Study, length: int) -> Cost:
+    points = min(study.windows, study.shard_windows) * length
     return Cost(points / _GENERATED_POINTS_PER_CORE_MINUTE / study.threads, _PROCESS_MB)
 
 
@@ -50,21 +49,17 @@ def _model_mb(study: Study, model: str) -> float:
     return weights_mb + (_PROCESS_MB if study.device == "cpu" else _GPU_PROCESS_MB)
 
 
-def corpus_mb(study: Study) -> float:
-    return 4 * study.windows * study.length / 1e6
-
-
 def training(study: Study, model: str, share: float = 1) -> Cost:
-    settings = study.model(model)
-    minutes = _minutes(study, share * settings.training.steps * settings.step_flops(study.length))
+    settings, length = study.model(model), study.length_of(model)
+    minutes = _minutes(study, share * settings.training.steps * settings.step_flops(length))
     if study.device != "cpu":
         minutes += _COMPILE_MINUTES
     # The mapped shards count against a job's memory, and would be read again if they did not fit.
-    return Cost(minutes, _model_mb(study, model) + corpus_mb(study))
+    return Cost(minutes, _model_mb(study, model) + 4 * study.windows * length / 1e6)
 
 
-def evaluation(study: Study, model: str) -> Cost:
-    forecasts, horizon = BENCHMARK_SIZES[study.benchmark.origin]
+def evaluation(study: Study, model: str, benchmark: str | None = None) -> Cost:
+    forecasts, horizon = study.all_benchmarks[benchmark].kind.size
     flops = forecasts * study.model(model).forecast_flops(horizon)
     return Cost(
         _minutes(study, flops) + forecasts / _FORECASTS_PER_CORE_MINUTE,
@@ -86,14 +81,20 @@ def further_jobs(study: Study, estimate: Callable[[Study, str], Cost]) -> int:
 
 def summary(study: Study) -> str:
     """The study's cost in disk, core-hours and GPU-hours, as lines of text."""
-    shards = sum(map(study.shard_count, study.windows_in_use.values()))
-    shards_gb = shards * len(study.shard_rows(0)) / study.windows * corpus_mb(study) / 1e3
+    points = sum(
+        study.shard_count(count) * len(study.shard_rows(0)) * length
+        for (_, length), count in study.windows_in_use.items()
+    )
+    shards_gb = 4 * points / 1e9
     models_gb = sum(4 * study.model(run.model).parameters() for run in study.runs) / 1e9
     train = sum(training(study, run.model).minutes for run in study.runs) / 60
     if study.search:
         train += study.search.proxies * sum(proxy(study, m).minutes for m in study.model_names) / 60
-    evaluate = sum(evaluation(study, run.model).minutes for run in study.runs) / 60
-    core_hours = study.threads * (shards * shard(study).minutes / 60 + train + evaluate)
+    scorings = product(study.runs, study.all_benchmarks)
+    evaluate = sum(evaluation(study, run.model, name).minutes for run, name in scorings) / 60
+    core_hours = (
+        study.threads * (train + evaluate) + points / _GENERATED_POINTS_PER_CORE_MINUTE / 60
+    )
     lines = [
         f"Study {study.name}: {len(study.runs)} runs on {len(study.corpus_names)} corpora",
         f"disk        {shards_gb + models_gb:,.1f} GB, of which {shards_gb:,.1f} in shards",

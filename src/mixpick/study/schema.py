@@ -4,45 +4,41 @@ from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeFloat, model_validator
+from pydantic import Field, NonNegativeFloat, model_validator
 
 from mixpick.analysis.settings import AnalysisSettings
 from mixpick.benchmark.crosscheck.settings import CrosscheckSettings
 from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.corpus.real.settings import RealSettings
+from mixpick.corpus.sources import Family, Function, Source
 from mixpick.errors import MixpickError, unknown
 from mixpick.generators.own import OwnGenerator
-from mixpick.generators.registry import GENERATORS, MAX_LENGTH, MIN_LENGTH
+from mixpick.generators.registry import (
+    GENERATORS,
+    MAX_LENGTH,
+    MIN_LENGTH,
+    named_mixtures,
+    papers_generators,
+)
 from mixpick.generators.settings import GeneratorSettings
 from mixpick.layout import Run
-from mixpick.models.chronos.settings import ChronosSettings
-from mixpick.models.moirai.settings import MoiraiSettings
 from mixpick.models.own.settings import OwnSettings
 from mixpick.models.settings import ModelSettings
 from mixpick.search.settings import Goal, SearchSettings
-from mixpick.settings import Name, Settings
+from mixpick.settings import Name, Names, Seed, Seeds, Settings
 from mixpick.study.cluster import ClusterSettings
 from mixpick.study.corpora import source_shares
+from mixpick.study.models import Models, kind_of
 from mixpick.weights import apportion
 
 FORMAT_VERSION = 1
-SOURCES = (*GENERATORS, "real")
 MOST_SHARDS = 10_000
 MOST_CORPORA = 1_000  # The analysis compares every pair.
 MOST_RUNS = 10_000
-
-
-def _without_repeats(values: tuple) -> tuple:
-    if len(set(values)) < len(values):
-        raise ValueError(f"{list(values)} lists a value twice")
-    return values
-
-
-Names = Annotated[tuple[str, ...], Field(min_length=1), AfterValidator(_without_repeats)]
-Seed = Annotated[int, Field(ge=0, lt=2**32)]
-Seeds = Annotated[tuple[Seed, ...], Field(min_length=1), AfterValidator(_without_repeats)]
+MOST_BENCHMARKS = 100
+UPSTREAM_MODELS = ("chronos", "moirai")
 
 
 def _require_known(
@@ -59,14 +55,9 @@ def _require_new(key: str, names: Iterable[str], taken: Collection[str]) -> None
             raise MixpickError(f"{key}: the name {name!r} is already taken")
 
 
-class Models(Settings):
-    key_noun: ClassVar[str] = "model"
-
-    chronos: ChronosSettings | None = None
-    moirai: MoiraiSettings | None = None
-
-
 class Study(Settings):
+    """A study's settings, checked. `runs` lists its runs, and `counts` gives a corpus's windows."""
+
     name: Name
     """The study's results go to `results/<name>`."""
     extends: str | None = None
@@ -86,7 +77,8 @@ class Study(Settings):
     leave_one_out: bool = False
     """Also train on `mixed11` without each of its generators in turn, as `without-<generator>`."""
     train_on: Names | None = None
-    """The corpora to train on. Default: every source and every mixture."""
+    """The corpora to train on. Default: the eleven generators, your own, `real`, each mixture
+    under `corpora`, and `mixed11` if one of those holds it."""
     train_models: Names | None = None
     """The models to train. Default: all under `models` and `own_models`."""
     seeds: Seeds
@@ -102,36 +94,29 @@ class Study(Settings):
     """Your own generators by name, each as `module:function`. Each is a source and a corpus."""
     real: RealSettings = Field(default_factory=RealSettings)
     models: Models
+    """The models by name. A name other than a kind's own needs `extends`."""
     own_models: dict[Name, OwnSettings] = Field(default_factory=dict)
     """Your own models by name."""
     search: SearchSettings | None = None
     benchmark: BenchmarkSettings = Field(default_factory=BenchmarkSettings)
+    benchmarks: dict[Name, BenchmarkSettings | None] = Field({}, max_length=MOST_BENCHMARKS)
+    """Further benchmarks by name, each with the keys of `benchmark` and a report of its own."""
     analysis: AnalysisSettings = Field(default_factory=AnalysisSettings)
     crosscheck: CrosscheckSettings = Field(default_factory=CrosscheckSettings)
     cluster: ClusterSettings = Field(default_factory=ClusterSettings)
 
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
-        _require_new("own_generators", self.own_generators, SOURCES)
-        _require_new("own_models", self.own_models, Models.model_fields)
+        _require_new("own_generators", self.own_generators, (*papers_generators(), "real"))
+        _require_new("own_models", self.own_models, UPSTREAM_MODELS)
         _require_known("train_on", "corpus", self.train_on, self.shares)
         _require_known("train_models", "model", self.train_models, self._defined_models)
         if not self.model_names:
             raise MixpickError("models: the study has no model")
-        for model in self.model_names:
-            group = "own_models" if model in self.own_models else "models"
-            for key, points in self.model(model).window_needs().items():
-                if points > self.length:
-                    raise MixpickError(
-                        f"{group}.{model}.{key} is {points}, "
-                        f"which is longer than the window (length: {self.length})"
-                    )
-            try:
-                self.model(model).training.require_step_fits(self.length)
-            except MixpickError as error:
-                raise MixpickError(f"{group}.{model}.{error}") from None
+        for name in self.model_names:
+            self._check_model(name)
         if self.search:
-            _require_known("search.over", "generator", self.search.over, self.generator_names)
+            _require_known("search.over", "generator", self.search.over, self.sources)
             _require_new("search.goals", self.learned, self.shares)
             self.search.require_tasks(self.benchmark.selected())
         _require_known("crosscheck.runs", "run", self.crosscheck.runs, self._upstream_runs)
@@ -139,16 +124,53 @@ class Study(Settings):
             raise MixpickError(f"shard_windows: a source may have at most {MOST_SHARDS:,} shards")
         return self
 
-    @property
-    def generator_names(self) -> tuple[str, ...]:
-        return (*GENERATORS, *self.own_generators)
+    def _check_model(self, name: str) -> None:
+        model, length = self.model(name), self.length_of(name)
+        key = f"{'own_models' if name in self.own_models else 'models'}.{name}"
+        if name in self.own_models and model.extends:
+            raise MixpickError(f"{key}.extends: only the models under `models` can extend another")
+        _require_known(f"{key}.train_on", "corpus", model.train_on, self.shares)
+        for setting, points in model.window_needs().items():
+            if points > length:
+                raise MixpickError(
+                    f"{key}.{setting} is {points}, which is longer than the window (length: {length})"
+                )
+        try:
+            model.training.require_step_fits(length)
+        except MixpickError as error:
+            raise MixpickError(f"{key}.{error}") from None
+
+    def _built_in(self, generator: str) -> str:
+        """A user's name wins over that of a generator which a later release brought."""
+        is_taken = generator in self.own_generators or generator in self.corpora
+        return (
+            f"builtin-{generator}"
+            if is_taken and generator not in papers_generators()
+            else generator
+        )
+
+    @cached_property
+    def sources(self) -> dict[str, Source]:
+        """All but `real`."""
+        families = {self._built_in(x): Family(x, getattr(self.generators, x)) for x in GENERATORS}
+        own = {name: Function(name, each) for name, each in self.own_generators.items()}
+        return {**families, **own}
+
+    @cached_property
+    def mixtures(self) -> dict[str, dict[str, float]]:
+        shipped = {
+            name: {self._built_in(part): weight for part, weight in weights.items()}
+            for name, weights in named_mixtures().items()
+            if name not in self.own_generators
+        }
+        return shipped | self.corpora
 
     @cached_property
     def left_out(self) -> dict[str, str]:
         """For each part of `mixed11`, the name of the corpus that lacks it."""
         if not self.leave_one_out:
             return {}
-        parts = [part for part, weight in self.corpora.get("mixed11", {}).items() if weight]
+        parts = [part for part, weight in self.mixtures.get("mixed11", {}).items() if weight]
         if len(parts) < 2:
             raise MixpickError("leave_one_out: corpora.mixed11 must have at least two parts")
         return {part: f"without-{part}" for part in parts}
@@ -158,9 +180,9 @@ class Study(Settings):
         """Each source's share of each corpus that is known before any job runs."""
         _require_new("leave_one_out", self.left_out.values(), self.corpora)
         reduced = {
-            name: self.corpora["mixed11"] | {part: 0} for part, name in self.left_out.items()
+            name: self.mixtures["mixed11"] | {part: 0} for part, name in self.left_out.items()
         }
-        return source_shares(self.corpora | reduced, (*self.generator_names, "real"))
+        return source_shares(self.mixtures | reduced, (*self.sources, "real"))
 
     @cached_property
     def learned(self) -> dict[str, tuple[str, Goal]]:
@@ -173,16 +195,40 @@ class Study(Settings):
         }
 
     @cached_property
-    def corpus_names(self) -> tuple[str, ...]:
-        """What is trained on. Asking for a comparison brings in the corpora that it needs."""
-        compared = [*self.left_out.values(), *self.learned]
-        if compared and "mixed11" in self.shares:
+    def _usual_corpora(self) -> tuple[str, ...]:
+        """What a later release brings joins no study unasked."""
+        holds_mixed11 = any("mixed11" in parts for parts in (self.corpora, *self.corpora.values()))
+        sources = (*papers_generators(), *self.own_generators, "real")
+        return (*sources, *["mixed11"] * holds_mixed11, *self.corpora)
+
+    def corpora_of(self, model: str) -> tuple[str, ...]:
+        """What it is trained on. Asking for a comparison brings in the corpora that it needs."""
+        learned = (name for name, (owner, _) in self.learned.items() if owner == model)
+        if compared := [*self.left_out.values(), *learned]:
             compared.insert(0, "mixed11")
-        return tuple(dict.fromkeys([*(self.train_on or self.shares), *compared]))
+        chosen = self.model(model).train_on or self.train_on or self._usual_corpora
+        return tuple(dict.fromkeys([*chosen, *compared]))
+
+    @cached_property
+    def corpus_names(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(x for model in self.model_names for x in self.corpora_of(model)))
+
+    def seeds_of(self, model: str, corpus: str) -> tuple[int, ...]:
+        if corpus in self.sources:
+            return self.model(model).generator_seeds or self.generator_seeds
+        return self.model(model).seeds or self.seeds
+
+    def length_of(self, model: str) -> int:
+        return self.model(model).length or self.length
+
+    @cached_property
+    def all_benchmarks(self) -> dict[str | None, BenchmarkSettings]:
+        """The main one under None, and the others under their names."""
+        return {None: self.benchmark, **{name: x for name, x in self.benchmarks.items() if x}}
 
     @property
     def _defined_models(self) -> dict[str, ModelSettings]:
-        return {name: settings for name, settings in self.models if settings} | self.own_models
+        return {**self.models, **self.own_models}
 
     @property
     def model_names(self) -> tuple[str, ...]:
@@ -191,14 +237,16 @@ class Study(Settings):
     def model(self, name: str) -> ModelSettings:
         return self._defined_models[name]
 
+    def kind_of(self, name: str) -> str:
+        return kind_of(self.model(name))
+
     @cached_property
     def runs(self) -> list[Run]:
         every = (
             Run(model, corpus, seed)
             for model in self.model_names
-            for corpus in self.corpus_names
-            if corpus not in self.learned or self.learned[corpus][0] == model
-            for seed in (self.generator_seeds if corpus in self.generator_names else self.seeds)
+            for corpus in self.corpora_of(model)
+            for seed in self.seeds_of(model, corpus)
         )
         if len(runs := list(islice(every, MOST_RUNS + 1))) > MOST_RUNS:
             raise MixpickError(f"a study may have {MOST_RUNS:,} runs: list fewer seeds or corpora")
@@ -206,7 +254,8 @@ class Study(Settings):
 
     @property
     def _upstream_runs(self) -> dict[str, Run]:
-        return {run.path: run for run in self.runs if run.model not in self.own_models}
+        models = {name for name in self.model_names if self.kind_of(name) in UPSTREAM_MODELS}
+        return {run.path: run for run in self.runs if run.model in models}
 
     @property
     def crosschecked_runs(self) -> list[Run]:
@@ -223,12 +272,13 @@ class Study(Settings):
         return {source: counts[source] for source in sorted(counts) if counts[source]}
 
     @cached_property
-    def windows_in_use(self) -> dict[str, int]:
-        """For each source that some run trains on, the most windows that any corpus takes of it."""
-        counts = [self.counts(corpus) for corpus in self.corpus_names]
-        sources = (*self.generator_names, "real")
-        most = {source: max(each.get(source, 0) for each in counts) for source in sources}
-        return {source: count for source, count in most.items() if count}
+    def windows_in_use(self) -> dict[tuple[str, int], int]:
+        """For each source and length that some run trains on, the most windows that any takes."""
+        most: dict[tuple[str, int], int] = {}
+        for corpus, length in {(run.corpus, self.length_of(run.model)) for run in self.runs}:
+            for source, count in self.counts(corpus).items():
+                most[source, length] = max(count, most.get((source, length), 0))
+        return dict(sorted(most.items()))
 
     def shard_count(self, windows: int | None = None) -> int:
         """The number of shards that hold a source's first `windows`, by default all."""
@@ -252,6 +302,9 @@ class Study(Settings):
                 for corpus in self.corpus_names
                 if corpus not in self.learned
             },
+            "kinds": {name: self.kind_of(name) for name in self.model_names},
+            "lengths": {x: n for x in self.model_names if (n := self.length_of(x)) != self.length},
+            "benchmarks": {name: x.plain() for name, x in self.all_benchmarks.items() if name},
             "left_out": self.left_out,
             "learned": {corpus: model for corpus, (model, _) in self.learned.items()},
             "runs": [run._asdict() for run in self.runs],

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mixpick.analysis.coverage import REFERENCE_WINDOWS, distances, windows_of
-from mixpick.generators.registry import GENERATORS
+from mixpick.generators.registry import papers_generators
 from mixpick.generators.sampling import generate
 
 ANY = "any generator"
@@ -41,7 +41,11 @@ class Covered:
     @property
     def shares(self) -> pd.Series:
         """Each generator's share of the windows, from the largest. Series weigh equally."""
-        return self.judged[list(GENERATORS)].mean().sort_values(ascending=False, kind="stable")
+        return (
+            self.judged[list(papers_generators())]
+            .mean()
+            .sort_values(ascending=False, kind="stable")
+        )
 
 
 def cover(series: Mapping[str, np.ndarray], longest: int) -> Covered:
@@ -49,11 +53,13 @@ def cover(series: Mapping[str, np.ndarray], longest: int) -> Covered:
     cut = {name: windows_of(values, longest, most) for name, values in series.items()}
     windows = [window for own in cut.values() for window in own]
     found = distances(
-        windows, GENERATORS, lambda name, length: generate(name, REFERENCE_WINDOWS, length=length)
+        windows,
+        papers_generators(),
+        lambda name, length: generate(name, REFERENCE_WINDOWS, length=length),
     )
     varies = np.flatnonzero(~np.isnan(found[:, 0]))
     owners = np.repeat(np.arange(len(cut)), [len(own) for own in cut.values()])[varies]
-    radii = pd.DataFrame(found[varies], varies, list(GENERATORS))
+    radii = pd.DataFrame(found[varies], varies, list(papers_generators()))
     radii[ANY] = radii.min(axis=1)
     shares, medians = (radii <= 1).groupby(owners).mean(), radii.groupby(owners).median()
     table = pd.DataFrame(
@@ -67,7 +73,7 @@ def cover(series: Mapping[str, np.ndarray], longest: int) -> Covered:
     table.loc[shares.index, "Status"] = np.where(
         shares[ANY] >= 0.5, Status.COVERED, Status.UNCOVERED
     )
-    table["Nearest"] = medians[list(GENERATORS)].idxmin(axis=1)
+    table["Nearest"] = medians[list(papers_generators())].idxmin(axis=1)
     table["Distance"] = medians[ANY]
     table = table.join(shares)
     worst = table[table["Status"] == Status.UNCOVERED].sort_values("Distance", ascending=False)

@@ -15,9 +15,15 @@ FORMAT_VERSION = 1
 
 
 def write_manifest(
-    path: PathLike, counts: Mapping[str, int], shards: Mapping[str, Sequence[PathLike]]
+    path: PathLike,
+    counts: Mapping[str, int],
+    shards: Mapping[str, Sequence[PathLike]],
+    home: Path | None = None,
 ) -> None:
-    """Describe a corpus of the first `counts[source]` windows of each source's shards."""
+    """Describe a corpus of the first `counts[source]` windows of each source's shards.
+
+    `home` is the folder in which the manifest will lie, if it is written elsewhere.
+    """
     parts = []
     lengths = set()
     for source in sorted(filter(counts.get, counts)):
@@ -29,7 +35,7 @@ def write_manifest(
             rows = min(missing, len(shard))
             missing -= rows
             lengths.add(shard.length)
-            relative = Path(os.path.relpath(shard_path, Path(path).parent)).as_posix()
+            relative = Path(os.path.relpath(shard_path, home or Path(path).parent)).as_posix()
             parts.append(
                 {"source": source, "shard": relative, "rows": rows, "recipe": digest(shard.recipe)}
             )
@@ -60,7 +66,8 @@ def source_counts(path: PathLike) -> dict[str, int]:
 
 
 class Corpus:
-    """The windows of a manifest, read from memory-mapped shards."""
+    """The windows of a manifest such as results/quick/corpora/real50.json, read from
+    memory-mapped shards. `len` counts them, and `length` is the number of points in each."""
 
     def __init__(self, path: PathLike) -> None:
         manifest = _read_manifest(path)

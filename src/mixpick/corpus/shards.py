@@ -49,14 +49,6 @@ def write_shard(
             writer.write_batch(record_batch(block, schema))
 
 
-def by_source(paths: Iterable[PathLike]) -> dict[str, list[PathLike]]:
-    """A study's shards, grouped by their folder, which is named after their source."""
-    groups: dict[str, list[PathLike]] = {}
-    for path in paths:
-        groups.setdefault(Path(path).parent.name, []).append(path)
-    return groups
-
-
 @dataclass(frozen=True)
 class Shard:
     blocks: list[np.ndarray]

@@ -28,18 +28,21 @@ def run_proxy(
     benchmark: Benchmark,
     out: PathLike,
     *,
+    work: Path,
     index: int,
     windows: int,
     seed: int,
     validation_series: int,
     device: str = "auto",
 ) -> None:
-    """Train on `windows` windows of mixture number `index`, and write its weights and scores."""
+    """Train on `windows` windows of mixture number `index`, and write its weights and scores.
+
+    An interrupted proxy resumes from the folder `work`.
+    """
     validation = list(validation_windows(benchmark, validation_series))
     if not validation:
         raise MixpickError("no series of the benchmark is long enough for a validation window")
     counts = apportion(proxy_weights(list(shards), seed, index), windows)
-    work = Path(out).with_suffix(".unfinished")
     manifest = work / f"proxy{index}.json"
     write_manifest(manifest, counts, shards)
     forecaster = train(model, settings, manifest, seed, work, device=device)

@@ -49,6 +49,11 @@ def identities(modules: Mapping[str, str]) -> dict[str, str]:
     return {role: component(module).identity for role, module in modules.items()}
 
 
+def components(modules: Mapping[str, str]) -> dict[str, str]:
+    """The identity of each module, for a result's record."""
+    return {module: component(module).identity for module in modules.values()}
+
+
 def declare_harmless(edit: Component, identity: str) -> None:
     """Record that the code at hand gives the results of the code that had `identity`."""
     edits = _harmless_edits()

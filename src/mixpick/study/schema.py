@@ -222,6 +222,12 @@ class Study(Settings):
         return self.model(model).length or self.length
 
     @cached_property
+    def real_datasets(self) -> dict[str, str | None]:
+        """Those of the real pool that no benchmark holds, with their domains."""
+        benchmarks = self.all_benchmarks.values()
+        return self.real.datasets({x for each in benchmarks for x in each.kind.held_out_names()})
+
+    @cached_property
     def all_benchmarks(self) -> dict[str | None, BenchmarkSettings]:
         """The main one under None, and the others under their names."""
         return {None: self.benchmark, **{name: x for name, x in self.benchmarks.items() if x}}

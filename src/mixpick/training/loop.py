@@ -32,7 +32,8 @@ from mixpick.models.trainee import Trainee
 from mixpick.store.components import identities
 from mixpick.training.batches import Parts, batches, seed_dropout
 from mixpick.training.optimiser import Optimiser
-from mixpick.training.resume import ResumeFile, discard_checkpoints, stop_requests
+from mixpick.training.resume import ResumeFile, stop_requests
+from mixpick.training.checkpoints import discard_checkpoints
 
 VERSION = 1
 FORMAT_VERSION = 1
@@ -140,7 +141,8 @@ def train_run(
     _require_usable_windows(trainee, windows, model)
     resolved = {"network": trainee.network_settings.plain(), "training": budget.plain()}
     kind = kind_of(model, resolved["network"])
-    code = digest(identities(training_components(kind, resolved["network"])))
+    versions = identities(training_components(kind, resolved["network"]))
+    code = digest(versions)
     recipe = kind, trainee.network_settings.identity(), budget.identity(), seed, code
     resume = ResumeFile(checkpoints, digest(*recipe, windows.fingerprint, precision(where)))
     name = f"{model} on {windows.name}, seed {seed}"
@@ -169,6 +171,7 @@ def train_run(
         "precision": precision(where),
         "hardware": hardware(where),
         "code": code,
+        "components": versions,
         "versions": {
             "python": platform.python_version(),
             **{package: version(package) for package in ("mixpick", "torch", "numpy")},

@@ -13,6 +13,7 @@ import torch
 from mixpick.errors import MixpickError
 from mixpick.files import atomic_path
 from mixpick.logs import logger
+from mixpick.training.checkpoints import PATTERN, checkpoint_path
 
 FORMAT_VERSION = 2
 
@@ -21,13 +22,13 @@ class ResumeFile:
     """A run's saved progress. Its name holds a digest of the settings, data and code."""
 
     def __init__(self, folder: Path, key: str) -> None:
-        self.path = folder / f"resume-{key}.pt"
+        self.path = checkpoint_path(folder, key)
 
     def load(self) -> dict[str, Any] | None:
         for killed_save in self.path.parent.glob(f".{self.path.name}.*.partial"):
             killed_save.unlink()
         if not self.path.exists():
-            for other in self.path.parent.glob("resume-*.pt"):
+            for other in self.path.parent.glob(PATTERN):
                 logger.info("not resuming from %s: it has other settings, data or code", other)
             return None
         try:
@@ -48,12 +49,6 @@ class ResumeFile:
             raise MixpickError(
                 f"cannot save {self.path}: {error.strerror}; any earlier checkpoint is kept"
             ) from error
-
-
-def discard_checkpoints(folder: Path) -> None:
-    """Delete a finished run's checkpoints, those made under earlier settings too."""
-    for path in folder.glob("resume-*.pt"):
-        path.unlink(missing_ok=True)
 
 
 @contextmanager

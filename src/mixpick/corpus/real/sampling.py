@@ -30,7 +30,7 @@ _CANDIDATES_PER_WINDOW = 3  # As the authors drew, since cleaning rejects some.
 _FEWEST_CANDIDATES_PER_WINDOW = 2
 
 
-def sample_dataset(plan_path: PathLike, name: str, copy: Path | None, samples: PathLike) -> None:
+def sample_dataset(plan_path: PathLike, name: str, copy: Path | None, samples: PathLike, progress_folder: Path | None = None) -> None:
     """Write the sample `samples/name`, from the folder `copy` or else from the hub.
 
     A data set that has no windows in the plan gets an empty sample.
@@ -41,7 +41,7 @@ def sample_dataset(plan_path: PathLike, name: str, copy: Path | None, samples: P
         return
     entry = plan["datasets"][name]
     wanted = entry["windows"] + max(_FEWEST_SPARES, int(_SPARE_SHARE * entry["windows"]))
-    unfinished = stem.with_name(f".{name}.unfinished")
+    unfinished = Path(progress_folder or samples, f".{name}.unfinished")
     sources = [_change_time(copy / file) for file in entry["files"]] if copy else plan["commit"]
     code = component(__name__).identity
     work = unfinished / digest(entry, sources, plan["length"], plan["seed"], code)

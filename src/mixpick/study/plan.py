@@ -1,0 +1,140 @@
+"""Which of a study's results are in place, which the store has, and which must be made.
+
+It goes by keys alone, and never by the times of files or by what Snakemake remembers.
+"""
+
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from filelock import Timeout
+
+from mixpick.files import PathLike
+from mixpick.models.carried import write_carried
+from mixpick.store.entries import Damaged, Entry, copy_files
+from mixpick.store.results import Need, Record, Result, entry_id, read_record
+from mixpick.study.analysis_recipes import AnalysisRecipes, with_inputs
+from mixpick.study.folder import StudyFolder, require_writable
+from mixpick.study.recipes import Recipes, once
+from mixpick.study.schema import Study
+from mixpick.study.takeover import take_over
+from mixpick.study.targets import TARGETS
+
+
+class Plan:
+    def __init__(
+        self,
+        recipes: Recipes,
+        precision: str = "fp32",
+        forced: Collection[str] = (),
+    ) -> None:
+        """`precision` is what the study's device is expected to have. `forced` are the rules and
+        paths that the user wants computed again, with all that is built on them."""
+        self.recipes, self.analysis = recipes, AnalysisRecipes(recipes)
+        self.study: Study = recipes.study
+        self.store, self.folder = recipes.store, StudyFolder(self.study.name)
+        self.precision, self._forced = precision, frozenset(forced)
+        self.results = with_inputs(need.result for need in TARGETS["all"](self.analysis))
+        self._taken_over = {} if self.folder.saved_plan() else take_over(recipes)
+
+    @once
+    def record(self, result: Result) -> Record | None:
+        """The record at the result's path, if it has the result's key."""
+        found = self._taken_over.get(result.record_path) or read_record(result.record_path)
+        return found if found and found.key == result.key else None
+
+    @once
+    def is_forced(self, result: Result) -> bool:
+        if not self._forced:
+            return False
+        is_named = not self._forced.isdisjoint([result.rule, *map(str, result.files.values())])
+        return is_named or any(self.is_forced(need.result) for need in result.needs)
+
+    @once
+    def is_current(self, result: Result) -> bool:
+        """Whether those of its files that are there are right."""
+        record = self.record(result)
+        if not record or self.is_forced(result) or len(record.followed) != len(result.follows):
+            return False
+        return all(
+            (content := self._content(each)) == then or (content is None and each.repeatable)
+            for each, then in zip(result.follows, record.followed, strict=True)
+        )
+
+    @once
+    def is_whole(self, result: Result) -> bool:
+        record = self.record(result)
+        files = [*result.files.values(), *map(result.in_study, record.checksums if record else ())]
+        return all(path.exists() for path in (*files, *result.downloads))
+
+    @once
+    def stored(self, result: Result) -> Entry | None:
+        """The entry to take from the store, if the study lacks the result and the store has it."""
+        if self.is_forced(result) or (self.is_current(result) and self.is_whole(result)):
+            return None
+        followed = [content for each in result.follows if (content := self._content(each))]
+        if len(followed) < len(result.follows) or not all(map(Path.exists, result.downloads)):
+            return None
+        precision = self.precision if result.on_device else None
+        return self.store.find(result, entry_id(result.key, precision, followed))
+
+    @once
+    def _content(self, result: Result) -> str | None:
+        """The digest that its files will have, if that is known before any job runs."""
+        entry, record = self.stored(result), self.record(result)
+        # The study keeps what it has, even if some of it is deleted and the store's differs.
+        if record and self.is_current(result):
+            return record.content
+        return entry.record.content if entry else None
+
+    def is_stale(self, result: Result) -> bool:
+        """Whether files that lie at its paths must be replaced. Snakemake sees absent ones."""
+        if not self.is_current(result):
+            return any(path.exists() for path in result.files.values())
+        looks_whole = all(path.exists() for path in result.files.values())
+        can_be_mended = bool(self.stored(result) or result.downloads or not result.stored_as)
+        return looks_whole and not self.is_whole(result) and can_be_mended
+
+    def inputs(self, result: Result) -> Sequence[Need]:
+        """A finished result needs nothing, so that deleted shards cannot bring it back."""
+        if not self.is_current(result) or not self.is_whole(result):
+            return result.needs
+        # Should one that it follows be made again, Snakemake then makes this one too.
+        gone = {x for x in result.follows if not all(map(Path.exists, x.files.values()))}
+        return [need for need in result.needs if need.result in gone]
+
+    def begin(self, files: Sequence[PathLike], changes: Mapping[str, Any]) -> None:
+        """Write what planning has found. Every step of this can be interrupted and repeated."""
+        require_writable(self.store.root)
+        self.recipes.cuts.save()
+        for path, record in self._taken_over.items():
+            record.write(path)
+        self.save(files, changes)
+        for run in self.study.runs:
+            if self.record(trained := self.recipes.run(run)) and trained.path.is_dir():
+                write_carried(trained.path, self.recipes.carried(run))
+        for result in self.results:
+            self._share(result)
+
+    def save(
+        self, files: Sequence[PathLike], changes: Mapping[str, Any], more: Sequence[Result] = ()
+    ) -> None:
+        results = [*self.results, *more]
+        forced = list(filter(self.is_forced, results))
+        self.folder.save_plan(files, changes, self.store.root, results, forced)
+
+    def _share(self, result: Result) -> None:
+        """Publish what the store lacks: a study that was taken over, or a store that was purged."""
+        record = self.record(result)
+        if not result.stored_as or not record or record.unverified or not self.is_whole(result):
+            return
+        if self.store.find(result, record.entry):
+            return
+        with (
+            suppress(Damaged, Timeout),
+            self.store.claim(result.key).acquire(blocking=False),
+            self.store.scratch(result.key) as scratch,
+        ):
+            copy_files(record, result.in_study, scratch)
+            self.store.publish(result, scratch, record)

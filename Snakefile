@@ -6,6 +6,7 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/planning.smk"
 include: "workflow/rules/generate.smk"
 include: "workflow/rules/real.smk"
 include: "workflow/rules/corpora.smk"
@@ -20,58 +21,53 @@ if study.search:
     include: "workflow/rules/search.smk"
 
 
-# A script's code counts like the package's. See profiles/default.
-for each in workflow.rules:
-    if each.script:
-        each.set_params(script=script_version(each.script))
+include: "workflow/rules/reuse.smk"
 
 
 rule all:
     """The report, and all that it rests on."""
     default_target: True
     input:
-        rules.make_tables.output,
-        rules.make_report.output,
+        target("all"),
 
 
 rule generate:
     """The shards of every source that the study trains on."""
     input:
-        [shard_paths(source, count) for source, count in study.windows_in_use.items()],
+        target("generate"),
 
 
 rule corpora:
     """The manifest of every corpus."""
     input:
-        manifests(),
+        target("corpora"),
 
 
 rule train:
     """Every run's model."""
     input:
-        run_files("model"),
+        target("train"),
 
 
 rule evaluate:
     """Every run's scores."""
     input:
-        run_files("all_results.csv"),
-        rules.evaluate_baseline.output,
+        target("evaluate"),
 
 
 rule tables:
     """The paper's tables, from this study's scores."""
     input:
-        rules.make_tables.output,
+        target("tables"),
 
 
 rule crosscheck:
     """Chosen runs, scored again by the upstream libraries."""
     input:
-        run_files("crosscheck.csv", study.crosschecked_runs),
+        target("crosscheck"),
 
 
 rule published:
     """The paper's tables, from the authors' released scores."""
     input:
-        rules.make_published_tables.output,
+        target("published"),

@@ -46,7 +46,7 @@ def main() -> None:
 @main.command(context_settings={"ignore_unknown_options": True, "allow_interspersed_args": False})
 @click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
 def run(arguments: tuple[str, ...]) -> None:
-    """Run a study in the current folder, or go on with it.
+    """Run a study in the current folder, or resume it.
 
     ARGUMENTS are a study, its targets, and Snakemake's options (see `snakemake --help`), all
     optional. A study is quick, paper, released, or a file of yours. The targets are generate,
@@ -58,9 +58,13 @@ def run(arguments: tuple[str, ...]) -> None:
     mixpick run my.yaml tables   run it as far as its tables
     mixpick run --profile slurm  the paper's study, on a cluster
     """
+    from mixpick.files import require_writable
     from mixpick.study.launch import snakemake_command
 
-    os.execv(sys.executable, snakemake_command(arguments))
+    command = snakemake_command(arguments)
+    if not any(argument in ("-d", "--directory") for argument in arguments):
+        require_writable(Path(".snakemake"))
+    os.execv(sys.executable, command)
 
 
 @main.command()
@@ -140,7 +144,7 @@ def evaluate(
     reading: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Score a model zero-shot. If it is interrupted, the same command goes on.
+    """Score a model zero-shot. If it is interrupted, the same command resumes.
 
     MODEL is a run's model folder, a Chronos or Moirai saved by upstream, or seasonal-naive.
 
@@ -244,10 +248,38 @@ def status(study: str) -> None:
 
     STUDY is a study's name or file. Run this where its results folder is.
     """
-    from mixpick.study.loading import files_of, load_study
-    from mixpick.study.status import summary
+    from mixpick.study.status import study_named, summary
 
-    click.echo(summary(load_study(files_of(study))))
+    click.echo(summary(study_named(study)))
+
+
+@main.command()
+@click.option("--delete", is_flag=True, help="Delete them, instead of only listing them.")
+def clean(delete: bool) -> None:
+    """List the stored results that no study in this folder uses.
+
+    Unfinished work is never among them.
+    """
+    from mixpick.study.cleaning import clean
+
+    click.echo(clean(delete))
+
+
+@main.command()
+@click.argument("study", default="quick")
+@click.option(
+    "--only", multiple=True, metavar="MODULE", help="Declare only this module's edit. Repeatable."
+)
+def harmless(study: str, only: tuple[str, ...]) -> None:
+    """Declare that your edits to the code change no result.
+
+    STUDY's finished results are then kept, and its report names the edits. STUDY is a study's name
+    or file.
+    """
+    from mixpick.study.harmless import declare_edits_harmless
+    from mixpick.study.status import study_named
+
+    click.echo(declare_edits_harmless(study_named(study), only))
 
 
 def _pairs(texts: Sequence[str]) -> dict[str, str]:

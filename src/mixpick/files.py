@@ -2,6 +2,7 @@
 
 import json
 import os
+import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -50,3 +51,13 @@ def require_format(path: PathLike, record: Any, newest: int) -> None:
         raise MixpickError(f"{path} was not written by mixpick: it has no format version")
     if record["format"] > newest:
         raise MixpickError(f"{path} has format {record['format']}: upgrade mixpick")
+
+
+def require_writable(folder: Path) -> None:
+    existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise MixpickError(f"cannot write in {existing.absolute()}: {error.strerror}") from None
+
+

@@ -5,6 +5,7 @@ import sys
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from mixpick.errors import MixpickError, unknown
@@ -66,10 +67,15 @@ def require_defined(reference: str) -> str:
     return reference
 
 
+def load_module(module: str) -> ModuleType:
+    if not module.startswith("mixpick."):
+        _search_working_directory()
+    return import_module(module)
+
+
 def load(reference: str) -> Any:
     module, _, name = reference.partition(":")
-    _search_working_directory()
     try:
-        return getattr(import_module(module), name)
+        return getattr(load_module(module), name)
     except (ImportError, AttributeError) as error:
         raise MixpickError(f"cannot load {reference}: {error}") from error

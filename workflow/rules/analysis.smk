@@ -1,111 +1,165 @@
-from mixpick.analysis.release import DOWNLOAD_FOLDER, released_files, released_paths
+from mixpick.analysis.release import DOWNLOAD_FOLDER, released_files
 
-RELEASE = lambda wildcards: released_paths(study.analysis.published)
-ANALYSIS_INPUTS = {
-    "description": f"{RESULTS}/study.json",
-    "runs": [run_files(name) for name in ("all_results.csv", "training.json", "evaluation.json")],
-    "baseline": list(rules.evaluate_baseline.output),
-    "manifests": manifests(),
-    "proposals": [f"{RESULTS}/search/{corpus}.json" for corpus in study.learned],
-    "audit": f"{RESULTS}/real/audit.json" if "real" in study.windows_in_use else [],
-}
-BESIDE = RELEASE if study.analysis.beside_published else []
-READERS = ("mixpick.analysis.study_folder", "mixpick.analysis.published")
+BESIDE = analysis.published_files if study.analysis.beside_published else list
+FEATURE_POINTS = study.analysis.feature_windows * max(LENGTHS.values())
 
 # Each rule has a message, which is printed instead of its long list of files.
+
+
+rule describe_study:
+    """Record the study's settings, its runs, and the keys of its results."""
+    input:
+        inputs_of(the_one(analysis.description)),
+    output:
+        f"{RESULTS}/study.json",
+    log:
+        f"{RESULTS}/logs/describe_study.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        job=job_of(the_one(analysis.description)),
+    message:
+        "Describing the study in {output}"
+    script:
+        SCRIPT
 
 
 rule collect_scores:
     """Normalise every run's scores by seasonal naive's."""
     input:
-        **ANALYSIS_INPUTS,
+        inputs_of(by_benchmark(analysis.scores)),
     output:
-        scores=f"{RESULTS}/scores.csv",
+        f"{SCORED}scores.csv",
     log:
-        f"{RESULTS}/logs/analysis/collect_scores.log",
+        f"{SCORED_LOGS}analysis/collect_scores.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=lambda wildcards: code_version("mixpick.analysis.study_folder"),
+        job=job_of(by_benchmark(analysis.scores)),
     message:
         "Collecting the scores in {output}"
     script:
-        "../scripts/collect_scores.py"
+        SCRIPT
+
+
+rule compare_corpora:
+    """Compute the intervals and the verdicts."""
+    input:
+        inputs_of(by_benchmark(analysis.comparisons), BESIDE),
+    output:
+        f"{SCORED}statistics/comparisons.json",
+    log:
+        f"{SCORED_LOGS}analysis/compare_corpora.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        job=job_of(by_benchmark(analysis.comparisons)),
+    message:
+        "Comparing the corpora in {output}"
+    script:
+        SCRIPT
+
+
+rule resample_scores:
+    """Run the paper's bootstrap."""
+    input:
+        inputs_of(by_benchmark(analysis.bootstrap)),
+    output:
+        f"{SCORED}statistics/bootstrap.json",
+    log:
+        f"{SCORED_LOGS}analysis/resample_scores.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        job=job_of(by_benchmark(analysis.bootstrap)),
+    message:
+        "Resampling the scores in {output}"
+    script:
+        SCRIPT
+
+
+rule measure_features:
+    """Measure samples of the sources and of the benchmark."""
+    input:
+        inputs_of(by_benchmark(analysis.features)),
+    output:
+        f"{SCORED}statistics/features.json",
+    log:
+        f"{SCORED_LOGS}analysis/measure_features.log",
+    threads: 1
+    resources:
+        **needs(mem_mb=4000 + FEATURE_POINTS // 100_000, minutes=10 + FEATURE_POINTS // 10_000_000),
+    conda:
+        ENVIRONMENT
+    params:
+        job=job_of(by_benchmark(analysis.features)),
+    message:
+        "Measuring the sources in {output}"
+    script:
+        SCRIPT
 
 
 rule make_tables:
     """Write the paper's tables and the verdicts."""
     input:
-        **ANALYSIS_INPUTS,
-        scores=rules.collect_scores.output.scores,
-        published=BESIDE,
+        inputs_of(by_benchmark(analysis.tables)),
     output:
-        tables=directory(f"{RESULTS}/tables"),
+        directory(f"{SCORED}tables"),
     log:
-        f"{RESULTS}/logs/analysis/make_tables.log",
+        f"{SCORED_LOGS}analysis/make_tables.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        replicates=study.analysis.replicates,
-        code=lambda wildcards: code_version(*READERS, "mixpick.report.tables.build"),
+        job=job_of(by_benchmark(analysis.tables)),
     message:
         "Writing the tables to {output}"
     script:
-        "../scripts/make_tables.py"
+        SCRIPT
 
 
 rule make_figures:
-    """Draw the figures, from the scores and from samples of the sources and the benchmark."""
+    """Draw the figures."""
     input:
-        **ANALYSIS_INPUTS,
-        scores=rules.collect_scores.output.scores,
-        shards=[shard_paths(source, count) for source, count in study.windows_in_use.items()],
-        record=BENCHMARK_RECORD,
-        published=BESIDE,
+        inputs_of(by_benchmark(analysis.figures)),
     output:
-        figures=directory(f"{RESULTS}/figures"),
+        directory(f"{SCORED}figures"),
     log:
-        f"{RESULTS}/logs/analysis/make_figures.log",
-    conda:
-        ENVIRONMENT
+        f"{SCORED_LOGS}analysis/make_figures.log",
     threads: 1
     resources:
-        **needs(
-            mem_mb=4000 + study.analysis.feature_windows * study.length // 100_000,
-            minutes=10 + study.analysis.feature_windows * study.length // 10_000_000,
-        ),
+        **needs(mem_mb=4000, minutes=20),
+    conda:
+        ENVIRONMENT
     params:
-        feature_windows=study.analysis.feature_windows,
-        folder=lambda wildcards, output: str(BENCHMARK_FOLDER),
-        code=lambda wildcards: code_version(*READERS, "mixpick.report.figures.build"),
+        job=job_of(by_benchmark(analysis.figures)),
     message:
         "Drawing the figures in {output}"
     script:
-        "../scripts/make_figures.py"
+        SCRIPT
 
 
 rule make_report:
     """Put the answer, the figures and the tables on one page."""
     input:
-        **ANALYSIS_INPUTS,
-        figures=rules.make_figures.output.figures,
-        published=BESIDE,
+        inputs_of(by_benchmark(analysis.report)),
     output:
-        report=f"{RESULTS}/report.html",
+        f"{SCORED}report.html",
     log:
-        f"{RESULTS}/logs/analysis/make_report.log",
+        f"{SCORED_LOGS}analysis/make_report.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        replicates=study.analysis.replicates,
-        code=lambda wildcards: code_version(*READERS, "mixpick.report.study_page"),
+        job=job_of(by_benchmark(analysis.report)),
     message:
         "Writing the report to {output}"
     script:
-        "../scripts/make_report.py"
+        SCRIPT
 
 
 rule download_published:
@@ -128,18 +182,17 @@ rule download_published:
 rule make_published_tables:
     """Write the tables that follow from the authors' per-task results."""
     input:
-        published=RELEASE,
+        inputs_of(the_one(analysis.published_tables), analysis.published_files),
     output:
-        tables=directory("results/published"),
+        directory("results/published"),
     log:
         f"{RESULTS}/logs/analysis/make_published_tables.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        replicates=study.analysis.replicates,
-        code=lambda wildcards: code_version(*READERS, "mixpick.report.tables.build"),
+        job=job_of(the_one(analysis.published_tables)),
     message:
         "Writing the authors' tables to {output}"
     script:
-        "../scripts/make_published_tables.py"
+        SCRIPT

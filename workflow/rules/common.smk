@@ -2,138 +2,125 @@
 
 import os
 import re
-import shutil
 import sys
-import time
 from pathlib import Path
 
-from mixpick.corpus.space import require_space
 from mixpick.errors import MixpickError
-from mixpick.digests import code_version, file_version
-from mixpick.generators.registry import GENERATORS
 from mixpick.jobs import collect_garbage_rarely
+from mixpick.layout import Run
 from mixpick.locations import PACKAGE
-from mixpick.models.registry import modules_of
-from mixpick.plugins import module_name
 from mixpick.study import costs
-from mixpick.study.loading import claim_results, load_study, require_own_results, results_folder
-from mixpick.study.status import why_stopped
+from mixpick.study.analysis_recipes import AnalysisRecipes
+from mixpick.study.folder import StudyFolder
+from mixpick.study.job import was_deferred
+from mixpick.study.loading import load_study
+from mixpick.study.recipes import Recipes
 
 collect_garbage_rarely()
 
 # Read here, because Snakemake's own merge would not follow `extends`.
-STUDY_FILES = workflow.overwrite_configfiles
+STUDY_FILES, CHANGES = workflow.overwrite_configfiles, workflow.config_settings.config
 try:
-    study = load_study(STUDY_FILES, workflow.config_settings.config)
-    require_own_results(study, STUDY_FILES)
+    study = load_study(STUDY_FILES, CHANGES)
+    folder = StudyFolder(study.name)
+    folder.require_owner(STUDY_FILES)
 except MixpickError as error:
     sys.exit(f"Error in the configuration:\n{error}")
 
-RESULTS = results_folder(study).as_posix()
-RUN = f"{RESULTS}/runs/{{model}}/{{corpus}}/seed{{seed}}"
-STARTED = time.time()
+recipes = Recipes(study)
+analysis = AnalysisRecipes(recipes)
+
+# `windows` and `scored` are empty for the study's own window length and its main benchmark.
+RESULTS = folder.path.as_posix()
+WINDOWS, WINDOWS_LOGS = f"{RESULTS}/{{windows}}", f"{RESULTS}/logs/{{windows}}"
+SCORED, SCORED_LOGS = f"{RESULTS}/{{scored}}", f"{RESULTS}/logs/{{scored}}"
+RUN = "{model}/{corpus}/seed{seed}"
+LENGTHS = {study.length_of(model) for model in study.model_names} - {study.length}
+LENGTHS = {"": study.length} | {f"length{length}/": length for length in sorted(LENGTHS)}
+BENCHMARKS = {f"benchmarks/{name}/" if name else "": name for name in study.all_benchmarks}
+
 ENVIRONMENT = "../../envs/mixpick.yaml"
+SCRIPT = "../scripts/make_result.py"
 os.environ.update(MIXPICK_PACKAGE=str(PACKAGE))  # For the environments' post-deploy scripts.
 
 
-onstart:
-    try:
-        require_space(Path(RESULTS, "shards"), windows_to_write(), study.length)
-    except MixpickError as error:
-        sys.exit(f"Error: {error}")
-    claim_results(study, STUDY_FILES)
-    logger.info(f"Study {study.name}: {len(study.runs)} runs, results in {RESULTS}")
-    # Jobs size their batches to the memory of the GPU, so on one machine they take turns.
-    if workflow.local_exec and shutil.which("nvidia-smi") and "gpu" not in workflow.global_resources:
-        workflow.register_resource("gpu", 1)
-    # Work longer than the time limit goes on in retries. Only now is it known whether there are any.
-    for name, estimate in {"train_model": costs.training, "evaluate_model": costs.evaluation}.items():
-        if workflow.get_rule(name).restart_times:
-            workflow.get_rule(name).restart_times += costs.further_jobs(study, estimate)
-
-
-onsuccess:
-    report = Path(RESULTS, "report.html")
-    if report.exists() and report.stat().st_mtime >= STARTED:
-        logger.info(f"The answer is in {report}")
-
-
-# Snakemake's own account of a failed job buries its cause.
-onerror:
-    if causes := why_stopped(Path(RESULTS), STARTED):
-        logger.error(causes)
-
-
-def windows_to_write():
-    outputs = (Path(file) for job in workflow.dag.needrun_jobs() for file in job.output)
-    shards = (path for path in outputs if path.suffix == ".arrow" and not path.exists())
-    return sum(len(study.shard_rows(int(path.stem))) for path in shards)
-
-
 def one_of(names):
-    return "|".join(map(re.escape, names))
+    return "|".join(map(re.escape, names)) if names else "(?!)"
 
 
 wildcard_constraints:
-    generator=one_of(GENERATORS),
+    windows=f"(?:{one_of(LENGTHS)})",
+    scored=f"(?:{one_of(BENCHMARKS)})",
+    generator=one_of([name for name in study.sources if name not in study.own_generators]),
     own_generator=one_of(study.own_generators),
     corpus=one_of([*study.shares, *study.learned]),
     learned=one_of(study.learned),
     model=one_of(study.model_names),
     seed=r"0|[1-9]\d*",
+    proxy=r"0|[1-9]\d*",
     shard=r"\d{5}",
 
 
-def run_files(name, runs=study.runs):
-    return [f"{RESULTS}/runs/{run.path}/{name}" for run in runs]
+def run_of(wildcards):
+    return Run(wildcards.model, wildcards.corpus, int(wildcards.seed))
 
 
-def manifests():
-    return [f"{RESULTS}/corpora/{corpus}.json" for corpus in study.corpus_names]
+def shard_of(wildcards):
+    source = wildcards.get("generator") or wildcards.own_generator
+    return recipes.shard(source, int(wildcards.shard), LENGTHS[wildcards.windows])
 
 
-def shard_paths(source, count=None):
-    """The shards that hold a source's first `count` windows, by default all."""
-    return [f"{RESULTS}/shards/{source}/{n:05d}.arrow" for n in range(study.shard_count(count))]
+def corpus_of(wildcards):
+    return recipes.corpus(wildcards.get("corpus") or wildcards.learned, LENGTHS[wildcards.windows])
 
 
-def corpus_shards(wildcards):
-    counts = study.counts(wildcards.corpus)
-    return [path for source, count in counts.items() for path in shard_paths(source, count)]
+def real_of(wildcards):
+    return recipes.real(LENGTHS[wildcards.windows]).shards
 
 
-def proxy_windows(wildcards):
-    budget = study.search.proxy_settings(study.model(wildcards.model))["training"]
-    return min(study.windows, budget["steps"] * budget["batch"])
+def pool_plan_of(wildcards):
+    return real_of(wildcards).needs[0].result
 
 
-def proxy_shards(wildcards):
-    count = proxy_windows(wildcards)
-    return [path for source in sorted(study.search.over) for path in shard_paths(source, count)]
+def sample_of(wildcards):
+    return real_of(wildcards).needs[1 + list(study.real_datasets).index(wildcards.dataset)].result
 
 
-def training_settings(wildcards):
-    """This model's only, and not how it forecasts, so that other edits retrain nothing."""
-    return study.model(wildcards.model).model_dump(mode="json", include={"network", "training"})
+def trained(wildcards):
+    return recipes.run(run_of(wildcards))
 
 
-def model_modules(model, part):
-    return modules_of(model, study.model(model).network.plain(), part)
+def scores_of(wildcards):
+    return recipes.scores(run_of(wildcards), BENCHMARKS[wildcards.scored])
 
 
-def script_version(script):
-    return file_version(Path(workflow.basedir, "workflow", "rules", script))
+def crosscheck_of(wildcards):
+    return analysis.crosscheck(run_of(wildcards))
 
 
-def forecast_code(model):
-    return code_version(*model_modules(model, "forecasting"))
+def proxy_of(wildcards):
+    return recipes.proxy(wildcards.model, int(wildcards.proxy))
 
 
-def model_threads(wildcards):
-    return study.threads
+def proposal_of(wildcards):
+    return recipes.proposal(wildcards.learned)
 
 
-def needs(mem_mb, minutes, gpu=False):
+def by_benchmark(recipe):
+    return lambda wildcards: recipe(BENCHMARKS[wildcards.scored])
+
+
+def the_one(recipe):
+    return lambda wildcards: recipe()
+
+
+def benchmarks_in_place(wanted):
+    places = {prefix: study.all_benchmarks[name] for prefix, name in BENCHMARKS.items()}
+    chosen = [prefix for prefix, x in places.items() if bool(x.kind.in_place(x)) == wanted]
+    return f"(?:{one_of(chosen)})"
+
+
+def needs(mem_mb, minutes):
     """A cluster job's resources. Either amount may be a function of the wildcards."""
 
     def amount(value, wildcards):
@@ -143,21 +130,36 @@ def needs(mem_mb, minutes, gpu=False):
     return {
         "mem_mb": lambda wildcards, attempt: site.memory(amount(mem_mb, wildcards), attempt),
         "runtime": lambda wildcards, attempt: site.runtime(amount(minutes, wildcards), attempt),
-        **site.placement(gpu),
+        **site.placement(gpu=False),
     }
 
 
-def model_needs(estimate):
-    """The device is a resource and not a param, since naming it anew must rerun nothing."""
-    return {
-        **needs(
-            lambda wildcards: estimate(study, wildcards.model).mem_mb,
-            lambda wildcards: estimate(study, wildcards.model).minutes_to_request,
-            gpu=study.device != "cpu",
-        ),
-        "device": study.device,
-    }
+def shard_needs():
+    def cost(wildcards):
+        return costs.shard(study, LENGTHS[wildcards.windows])
+
+    return needs(lambda w: cost(w).mem_mb, lambda w: cost(w).minutes_to_request)
 
 
-def evaluation_needs():
-    return model_needs(costs.evaluation)
+def reading_mb(wildcards):
+    path = study.all_benchmarks[BENCHMARKS[wildcards.scored]].path
+    return costs.reading_mb(Path(path).expanduser()) if path else 4000
+
+
+def model_needs(estimate, result_of):
+    def cost(wildcards):
+        scored = [BENCHMARKS[wildcards.scored]] if "scored" in wildcards.keys() else []
+        return estimate(study, wildcards.model, *scored)
+
+    def placed(resource):
+        # `attempt` makes Snakemake ask again before each retry.
+        def value(wildcards, attempt):
+            gpu = workflow.local_exec or not was_deferred(result_of(wildcards))
+            return study.cluster.placement(gpu).get(resource)
+
+        return value
+
+    on_gpu = study.cluster.placement(gpu=True) if study.device != "cpu" else {}
+    resources = needs(lambda w: cost(w).mem_mb, lambda w: cost(w).minutes_to_request)
+    placement = {name: placed(name) for name in (*study.cluster.placement(False), *on_gpu)}
+    return resources | (placement if on_gpu else {}) | {"device": study.device}

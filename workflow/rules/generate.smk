@@ -1,50 +1,38 @@
 rule generate_shard:
     """Draw one shard of one generator's windows."""
+    input:
+        inputs_of(shard_of),
     output:
-        shard=f"{RESULTS}/shards/{{generator}}/{{shard}}.arrow",
+        f"{WINDOWS}shards/{{generator}}/{{shard}}.arrow",
     log:
-        f"{RESULTS}/logs/generate/{{generator}}/{{shard}}.log",
-    conda:
-        ENVIRONMENT
+        f"{WINDOWS_LOGS}generate/{{generator}}/{{shard}}.log",
     threads: study.threads
     resources:
-        **needs(costs.shard(study).mem_mb, costs.shard(study).minutes_to_request),
+        **shard_needs(),
+    conda:
+        ENVIRONMENT
     params:
-        settings=lambda wildcards: study.generators.family(wildcards.generator),
-        start=lambda wildcards: study.shard_rows(int(wildcards.shard)).start,
-        windows=lambda wildcards: len(study.shard_rows(int(wildcards.shard))),
-        length=study.length,
-        seed=study.seed,
-        code=lambda wildcards: code_version(
-            "mixpick.corpus.synthetic", f"mixpick.generators.{wildcards.generator}"
-        ),
+        job=job_of(shard_of),
     script:
-        "../scripts/generate_shard.py"
+        SCRIPT
 
 
-if study.own_generators:
-
-    rule generate_own_shard:
-        """Draw one shard from a user's own function."""
-        output:
-            shard=f"{RESULTS}/shards/{{own_generator}}/{{shard}}.arrow",
-        log:
-            f"{RESULTS}/logs/generate/{{own_generator}}/{{shard}}.log",
-        # First, so that a mistake in it costs no wait.
-        priority: 1
-        conda:
-            ENVIRONMENT
-        resources:
-            **needs(mem_mb=4000, minutes=60),
-        params:
-            generator=lambda wildcards: study.own_generators[wildcards.own_generator].plain(),
-            start=lambda wildcards: study.shard_rows(int(wildcards.shard)).start,
-            windows=lambda wildcards: len(study.shard_rows(int(wildcards.shard))),
-            length=study.length,
-            seed=study.seed,
-            code=lambda wildcards: code_version(
-                "mixpick.corpus.synthetic",
-                module_name(study.own_generators[wildcards.own_generator].function),
-            ),
-        script:
-            "../scripts/generate_own_shard.py"
+rule generate_own_shard:
+    """Draw one shard from a user's own function."""
+    input:
+        inputs_of(shard_of),
+    output:
+        f"{WINDOWS}shards/{{own_generator}}/{{shard}}.arrow",
+    log:
+        f"{WINDOWS_LOGS}generate/{{own_generator}}/{{shard}}.log",
+    # First, so that a mistake in it costs no wait.
+    priority: 1
+    threads: 1
+    resources:
+        **needs(mem_mb=4000, minutes=60),
+    conda:
+        ENVIRONMENT
+    params:
+        job=job_of(shard_of),
+    script:
+        SCRIPT

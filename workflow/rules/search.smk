@@ -1,76 +1,52 @@
-SEARCH = f"{RESULTS}/search"
-
-
 rule run_proxy:
     """Train briefly on one random mixture, and score it on validation windows."""
     input:
-        shards=proxy_shards,
-        record=BENCHMARK_RECORD,
+        inputs_of(proxy_of),
     output:
-        scores=f"{SEARCH}/proxies/{{model}}/{{proxy}}.json",
+        f"{RESULTS}/search/proxies/{{model}}/{{proxy}}.json",
     log:
         f"{RESULTS}/logs/search/{{model}}/{{proxy}}.log",
-    wildcard_constraints:
-        proxy=r"0|[1-9]\d*",
+    threads: study.threads
+    resources:
+        **model_needs(costs.proxy, proxy_of),
     conda:
         ENVIRONMENT
-    threads: model_threads
-    resources:
-        **model_needs(costs.proxy),
     params:
-        settings=lambda wildcards: study.search.proxy_settings(study.model(wildcards.model)),
-        windows=proxy_windows,
-        seed=study.seed,
-        validation_series=study.search.validation_series,
-        folder=lambda wildcards, output: str(BENCHMARK_FOLDER),
-        code=lambda wildcards: code_version(
-            "mixpick.search.proxy",
-            *model_modules(wildcards.model, "training"),
-            *model_modules(wildcards.model, "forecasting"),
-        ),
+        job=job_of(proxy_of),
     script:
-        "../scripts/run_proxy.py"
+        SCRIPT
 
 
 rule propose_mixture:
     """Fit the proxies' scores, and propose the best mixture for one model and goal."""
     input:
-        proxies=lambda wildcards: expand(
-            rules.run_proxy.output.scores,
-            model=study.learned[wildcards.learned][0],
-            proxy=range(study.search.proxies),
-        ),
+        inputs_of(proposal_of),
     output:
-        proposal=f"{SEARCH}/{{learned}}.json",
-        entry=f"{SEARCH}/{{learned}}.yaml",
+        f"{RESULTS}/search/{{learned}}.json",
+        f"{RESULTS}/search/{{learned}}.yaml",
     log:
         f"{RESULTS}/logs/search/{{learned}}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        tasks=lambda wildcards: [
-            task.key for task in study.learned[wildcards.learned][1].select(TASKS)
-        ],
-        code=code_version("mixpick.search.proposal"),
+        job=job_of(proposal_of),
     script:
-        "../scripts/propose_mixture.py"
+        SCRIPT
 
 
 rule build_learned_corpus:
     """List the rows of the shards that make up a proposed mixture."""
     input:
-        shards=[shard_paths(generator) for generator in study.search.over],
-        proposal=rules.propose_mixture.output.proposal,
+        inputs_of(corpus_of),
     output:
-        manifest=f"{RESULTS}/corpora/{{learned}}.json",
+        f"{WINDOWS}corpora/{{learned}}.json",
     log:
-        f"{RESULTS}/logs/corpora/{{learned}}.log",
+        f"{WINDOWS_LOGS}corpora/{{learned}}.log",
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        windows=study.windows,
-        code=code_version("mixpick.corpus.manifest", "mixpick.weights"),
+        job=job_of(corpus_of),
     script:
-        "../scripts/build_learned_corpus.py"
+        SCRIPT

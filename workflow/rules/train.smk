@@ -4,24 +4,20 @@ rule train_model:
     Its progress is saved beside the outputs but not declared, or a failure would delete it.
     """
     input:
-        shards=corpus_shards,
-        manifest=f"{RESULTS}/corpora/{{corpus}}.json",
+        inputs_of(trained),
     output:
-        model=directory(f"{RUN}/model"),
-        record=f"{RUN}/training.json",
+        directory(f"{RESULTS}/runs/{RUN}/model"),
+        f"{RESULTS}/runs/{RUN}/training.json",
     log:
-        f"{RESULTS}/logs/train/{{model}}/{{corpus}}/seed{{seed}}.log",
-    conda:
-        ENVIRONMENT
-    threads: model_threads
+        f"{RESULTS}/logs/train/{RUN}.log",
+    threads: study.threads
     resources:
-        **model_needs(costs.training),
+        **model_needs(costs.training, trained),
         slurm_extra=study.cluster.time_warning(),
         checkpoint_seconds=round(60 * study.cluster.checkpoint_minutes),
+    conda:
+        ENVIRONMENT
     params:
-        settings=training_settings,
-        code=lambda wildcards: code_version(
-            "mixpick.training.loop", *model_modules(wildcards.model, "training")
-        ),
+        job=job_of(trained),
     script:
-        "../scripts/train_model.py"
+        SCRIPT

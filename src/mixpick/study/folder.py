@@ -11,13 +11,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from mixpick.errors import MixpickError
-from mixpick.files import PathLike, read_json, require_format, write_json, write_text
+from mixpick.files import PathLike, read_json, require_format, require_writable, write_json, write_text
 from mixpick.layout import RESULTS
 from mixpick.store.entries import Entry, copy_files
 from mixpick.store.results import Result, checksums
 from mixpick.study.yaml_files import SHIPPED, find_study
 
 FORMAT_VERSION = 1
+_SECONDS_FOR_A_GLANCE = 0.2  # `is_running` holds the lock for a moment.
 
 
 @dataclass(frozen=True)
@@ -60,13 +61,26 @@ class StudyFolder:
                 f"or, if it is the same study in a new place, delete {marker}"
             )
 
+    def owner_file(self) -> Path | None:
+        """The user's study file that has filled the folder, if there is just one."""
+        marker = self._owner_file
+        file = Path(marker.read_text(encoding="utf-8")) if marker.exists() else None
+        return file if file and file.is_file() else None
+
+    def is_running(self) -> bool:
+        try:
+            self.lock_for_running().release()
+        except MixpickError:
+            return True
+        return False
+
     def lock_for_running(self) -> FileLock:
         """The system releases it when the process ends, however that happens."""
         require_writable(self.path)
         self.path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.path / ".running", thread_local=False)
         try:
-            lock.acquire(blocking=False)
+            lock.acquire(timeout=_SECONDS_FOR_A_GLANCE)
         except Timeout:
             raise MixpickError(
                 f"the study {self.path.name} is already running: wait for it, or stop it"
@@ -125,14 +139,6 @@ def started_studies() -> list[StudyFolder]:
     names = sorted({log.parent.name for log in RESULTS.glob("*/logs")})
     planned = sorted(plan.parent.name for plan in RESULTS.glob("*/.plan"))
     return [StudyFolder(name) for name in dict.fromkeys([*planned, *names])]
-
-
-def require_writable(folder: Path) -> None:
-    existing = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-    try:
-        tempfile.TemporaryFile(dir=existing).close()
-    except OSError as error:
-        raise MixpickError(f"cannot write in {existing.absolute()}: {error.strerror}") from None
 
 
 def _names(files: Sequence[PathLike]) -> list[str]:

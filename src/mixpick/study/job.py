@@ -4,15 +4,15 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from filelock import Timeout
 
-from mixpick.errors import MixpickError
-from mixpick.jobs import Deferred, State, job_log, read_status
+from mixpick.errors import EXPECTED, MixpickError, described
+from mixpick.jobs import Deferred, State, job_log, read_status, write_status
 from mixpick.logs import logger
+from mixpick.plugins import load_module
 from mixpick.store.components import component
 from mixpick.store.entries import Damaged, Entry, Store
 from mixpick.store.results import Machine, Record, Result, checksum, entry_id, read_record
@@ -31,19 +31,29 @@ class Job(NamedTuple):
     """What to take from the store, if planning found it there."""
 
 
-def reuse(job: Job) -> None:
+def was_deferred(result: Result) -> bool:
+    """Whether its last job found another at work on it. The next then waits, without a GPU."""
+    status = read_status(result.log)
+    return status is not None and status.state is State.DEFERRED
+
+
+def reuse_in_process(job: Job) -> bool:
+    """Take the entry that planning found, and say whether that worked."""
     assert job.entry is not None
-    if not _install_unless_damaged(job, job.entry):
-        raise MixpickError(f"{job.entry.folder} was damaged or deleted: start the study again")
+    try:
+        if not _install_unless_damaged(job, job.entry):
+            raise MixpickError(f"{job.entry.folder} was damaged or deleted: start the study again")
+    except EXPECTED as error:
+        write_status(job.result.log, State.FAILED, described(error))
+        return False
+    write_status(job.result.log, State.FINISHED)
+    return True
 
 
 def run(job: Job, machine: Machine) -> None:
     """A failure ends the process."""
-    status = read_status(job.result.log)
-    only_waits = "SLURM_JOB_ID" in os.environ and bool(status) and status.state is State.DEFERRED  # type: ignore[union-attr]
+    only_waits = "SLURM_JOB_ID" in os.environ and was_deferred(job.result)
     with job_log(job.result.log):
-        if job.entry:
-            return reuse(job)
         result, store, folder = job.result, Store(job.store), StudyFolder(job.study)
         folder.require_wanted(result)
         plan = folder.saved_plan()
@@ -119,12 +129,7 @@ def _install_unless_damaged(job: Job, entry: Entry) -> bool:
 def _require_planned_code(result: Result) -> None:
     """The code is loaded first, so that an edit from here on cannot reach the result."""
     for module, identity in result.components.items():
-        if module.startswith("mixpick."):
-            import_module(module)
-        else:
-            from mixpick.plugins import load
-
-            load(f"{module}:__name__")
+        load_module(module)
         if component(module).identity != identity:
             raise _changed(result, f"the code of {module}")
 
@@ -159,3 +164,10 @@ def _was_replaced(result: Result, record: Record) -> bool:
 
 def _changed(result: Result, what: str) -> MixpickError:
     return MixpickError(f"{result.path}: {what} changed while the study ran. Start it again")
+
+
+def machine_of(threads: int, resources: Any) -> Machine:
+    """From a rule's resources. The device is one of them, since naming it anew reruns nothing."""
+    default = Machine()
+    seconds = resources.get("checkpoint_seconds", default.checkpoint_seconds)
+    return Machine(threads, resources.get("device", default.device), seconds)

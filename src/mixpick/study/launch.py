@@ -7,6 +7,7 @@ from pathlib import Path
 
 from mixpick.errors import unknown
 from mixpick.locations import PROJECT
+from mixpick.study.targets import RULES, TARGETS
 from mixpick.study.yaml_files import SHIPPED, find_study, read_mapping
 
 _SNAKEFILE = PROJECT / "Snakefile"
@@ -80,12 +81,6 @@ def _checked_study(name_or_path: str) -> str:
 
 def _checked_target(target: str) -> str:
     """Snakemake would blame the workflow's input functions for a name that no rule has."""
-    named = _rules_in(_SNAKEFILE)
-    others = (rule for path in PROJECT.glob("workflow/rules/*.smk") for rule in _rules_in(path))
-    if "/" not in target and target not in named and target not in others:
-        raise unknown("target", target, named)
+    if "/" not in target and target not in TARGETS and target not in RULES:
+        raise unknown("target", target, TARGETS)
     return target
-
-
-def _rules_in(path: Path) -> list[str]:
-    return re.findall(r"^ *rule (\w+):", path.read_text(encoding="utf-8"), re.M)

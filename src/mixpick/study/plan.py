@@ -15,7 +15,8 @@ from mixpick.models.carried import write_carried
 from mixpick.store.entries import Damaged, Entry, copy_files
 from mixpick.store.results import Need, Record, Result, entry_id, read_record
 from mixpick.study.analysis_recipes import AnalysisRecipes, with_inputs
-from mixpick.study.folder import StudyFolder, require_writable
+from mixpick.files import require_writable
+from mixpick.study.folder import StudyFolder
 from mixpick.study.recipes import Recipes, once
 from mixpick.study.schema import Study
 from mixpick.study.takeover import take_over
@@ -25,17 +26,17 @@ from mixpick.study.targets import TARGETS
 class Plan:
     def __init__(
         self,
-        recipes: Recipes,
+        analysis: AnalysisRecipes,
         precision: str = "fp32",
         forced: Collection[str] = (),
     ) -> None:
         """`precision` is what the study's device is expected to have. `forced` are the rules and
         paths that the user wants computed again, with all that is built on them."""
-        self.recipes, self.analysis = recipes, AnalysisRecipes(recipes)
+        self.recipes = recipes = analysis.recipes
         self.study: Study = recipes.study
         self.store, self.folder = recipes.store, StudyFolder(self.study.name)
         self.precision, self._forced = precision, frozenset(forced)
-        self.results = with_inputs(need.result for need in TARGETS["all"](self.analysis))
+        self.results = with_inputs(need.result for need in TARGETS["all"](analysis))
         self._taken_over = {} if self.folder.saved_plan() else take_over(recipes)
 
     @once

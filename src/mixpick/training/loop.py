@@ -32,7 +32,8 @@ from mixpick.models.trainee import Trainee
 from mixpick.store.components import identities
 from mixpick.training.batches import Parts, batches, seed_dropout
 from mixpick.training.optimiser import Optimiser
-from mixpick.training.resume import ResumeFile, stop_requests
+from mixpick.training.resume import ResumeFile, optimiser_state, stop_requests
+from mixpick.store.release_0_1 import released_code
 from mixpick.training.checkpoints import discard_checkpoints
 
 VERSION = 1
@@ -143,8 +144,10 @@ def train_run(
     kind = kind_of(model, resolved["network"])
     versions = identities(training_components(kind, resolved["network"]))
     code = digest(versions)
-    recipe = kind, trainee.network_settings.identity(), budget.identity(), seed, code
-    resume = ResumeFile(checkpoints, digest(*recipe, windows.fingerprint, precision(where)))
+    groups = {"network": trainee.network_settings.identity(), "training": budget.identity()}
+    recipe = kind, groups, windows.fingerprint, seed
+    old_code = released_code()["training"].get(kind) if set(versions.values()) == {"1"} else None
+    resume = ResumeFile(checkpoints, digest(*recipe, code, precision(where)), digest(*recipe, old_code))
     name = f"{model} on {windows.name}, seed {seed}"
     logger.info("training %s with %s", name, hardware(where))
 
@@ -202,7 +205,7 @@ def _run(
     history, budget = History(), trainee.training
     if saved := resume.load():
         trainee.network.load_state_dict(saved["network"])
-        stepper.optimiser.restore(saved["optimiser"])
+        stepper.optimiser.restore(optimiser_state(saved, stepper.optimiser.state))
         history = History(**saved["history"])
         logger.info("resuming after step %d", len(history.losses))
     steps = range(len(history.losses), budget.steps)

@@ -21,21 +21,24 @@ FORMAT_VERSION = 2
 class ResumeFile:
     """A run's saved progress. Its name holds a digest of the settings, data and code."""
 
-    def __init__(self, folder: Path, key: str) -> None:
+    def __init__(self, folder: Path, key: str, first_format_key: str | None = None) -> None:
+        """`first_format_key` is what release 0.1.0 called the same run."""
         self.path = checkpoint_path(folder, key)
+        self._first_format = checkpoint_path(folder, first_format_key or key)
 
     def load(self) -> dict[str, Any] | None:
         for killed_save in self.path.parent.glob(f".{self.path.name}.*.partial"):
             killed_save.unlink()
-        if not self.path.exists():
+        path = self.path if self.path.exists() else self._first_format
+        if not path.exists():
             for other in self.path.parent.glob(PATTERN):
                 logger.info("not resuming from %s: it has other settings, data or code", other)
             return None
         try:
-            return torch.load(self.path, map_location="cpu", weights_only=True)
+            return torch.load(path, map_location="cpu", weights_only=True)
         except Exception as error:  # torch raises a different kind for each kind of damage.
             raise MixpickError(
-                f"the checkpoint {self.path} is damaged; delete it to start this run again"
+                f"the checkpoint {path} is damaged; delete it to start this run again"
             ) from error
 
     def save(self, state: dict[str, Any]) -> None:
@@ -49,6 +52,19 @@ class ResumeFile:
             raise MixpickError(
                 f"cannot save {self.path}: {error.strerror}; any earlier checkpoint is kept"
             ) from error
+
+
+def optimiser_state(saved: dict[str, Any], fresh: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """The saved state as `torch.optim` has it. Format 1 kept AdamW's moments by parameter name."""
+    if saved["format"] > 1:
+        return saved["optimiser"]
+    (adamw,), keys = fresh, {"mean": "exp_avg", "square": "exp_avg_sq", "updates": "step"}
+    state = {
+        index: {keys[key]: tensor for key, tensor in saved["optimiser"][name].items()}
+        for group in adamw["param_groups"]
+        for index, name in zip(group["params"], group["param_names"], strict=True)
+    }
+    return [adamw | {"state": state}]
 
 
 @contextmanager

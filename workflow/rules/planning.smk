@@ -1,0 +1,179 @@
+"""Letting mixpick's plan, which goes by keys, decide what Snakemake runs.
+
+Snakemake goes by file times and by its notes in .snakemake/, and a kill can make either wrong. It
+has no hook between reading a workflow and planning it, so this file reaches into its objects.
+"""
+
+import shutil
+import time
+from contextlib import nullcontext
+
+from snakemake.exceptions import WorkflowError
+from snakemake.jobs import Job as SnakemakeJob
+from snakemake.settings.types import RerunTrigger
+
+from mixpick.corpus.space import require_space
+from mixpick.errors import EXPECTED, described
+from mixpick.study import workers
+from mixpick.study.job import Job, machine_of, reuse_in_process
+from mixpick.study.plan import Plan
+from mixpick.study.status import why_stopped
+from mixpick.study.targets import TARGETS
+
+STARTED = time.time()
+RESULT_OF_RULE = {}
+state = {}
+
+
+def expected_precision():
+    on_this_machine = workflow.execution_settings and workflow.local_exec and not workflow.remote_exec
+    has_no_gpu = study.device == "auto" and on_this_machine and not shutil.which("nvidia-smi")
+    return "fp32" if study.device == "cpu" or has_no_gpu else "bf16"
+
+
+def plan_then_build_dag(build_dag=workflow._build_dag):
+    dag, executes = workflow.dag, workflow.execution_settings is not None
+    # A job's own Snakemake, on a cluster, runs what it is told. `--dag` and the like show all.
+    if executes and workflow.is_main_process:
+        forced = [*(rule.name for rule in dag.forcerules), *map(str, dag.forcefiles)]
+        try:
+            if not workflow.dryrun:
+                state["lock"] = folder.lock_for_running()
+            state["plan"] = Plan(analysis, expected_precision(), forced)
+            if not workflow.dryrun:
+                state["plan"].begin(STUDY_FILES, CHANGES)
+        except EXPECTED as error:
+            sys.exit(f"Error: {described(error)}")
+        dag.ignore_incomplete = True
+        workflow.dag_settings.rerun_triggers = frozenset([RerunTrigger.MTIME])
+        workflow.persistence.lock = nullcontext
+        workflow.log_missing_metadata_info = workflow.log_outdated_metadata_info = lambda: None
+    build_dag()
+
+
+async def allow_read_only_outputs(job):
+    """A shard is read-only because the store shares it, and not to keep it from being replaced."""
+
+
+workflow._build_dag = plan_then_build_dag
+SnakemakeJob.check_protected_output = allow_read_only_outputs
+
+
+def planned(result):
+    """The plan, which has told Snakemake if the files at the result's paths must go."""
+    if (plan := state.get("plan")) and plan.is_stale(result):
+        workflow.dag.forcefiles.update(map(str, result.files.values()))
+    return plan
+
+
+def inputs_of(result_of, more=lambda: []):
+    def inputs(wildcards):
+        if not workflow.is_main_process:
+            return []
+        result = result_of(wildcards)
+        plan = planned(result)
+        needs = plan.inputs(result) if plan else result.needs
+        files = [str(path) for need in needs for path in need.paths]
+        is_finished = plan and plan.is_current(result) and plan.is_whole(result)
+        return [ancient(file) for file in files + ([] if is_finished else more())]
+
+    return inputs
+
+
+def job_of(result_of):
+    def job(wildcards):
+        result = result_of(wildcards).alone()
+        return Job(result, study.name, recipes.store.root, expected_precision())
+
+    job.result_of = result_of
+    return job
+
+
+def stored_entry_of(result_of):
+    """An input that does not exist makes Snakemake turn to the rule that computes the result."""
+
+    def inputs(wildcards):
+        plan = planned(result := result_of(wildcards))
+        return [] if plan and plan.stored(result) else f"{RESULTS}/not-in-the-store"
+
+    return inputs
+
+
+def reuse_job_of(result_of):
+    def job(wildcards):
+        entry = state["plan"].stored(result_of(wildcards)) if "plan" in state else None
+        return job_of(result_of)(wildcards)._replace(entry=entry)
+
+    return job
+
+
+def target(name):
+    def files(wildcards):
+        return [str(path) for need in TARGETS[name](analysis) for path in need.paths]
+
+    return files
+
+
+def without_a_new_python(script):
+    """Run a rule's job here, or as a fork, unless it needs an environment of its own."""
+
+    def run(input, output, params, wildcards, threads, resources, log, rule, *more):
+        conda, container, _, uses_container, modules = more[:5]
+        if params.job.entry:
+            succeeded = reuse_in_process(params.job)
+        elif conda or modules or (container and uses_container):
+            return script(input, output, params, wildcards, threads, resources, log, rule, *more)
+        else:
+            succeeded = workers.run_forked(params.job, machine_of(threads, resources))
+        if not succeeded:
+            raise WorkflowError(f"The job failed: see {params.job.result.log}")
+
+    return run
+
+
+def points_to_write(jobs):
+    shards = (
+        (job, Path(file))
+        for job in jobs
+        for file in job.output
+        if file.endswith(".arrow") and not job.rule.name.startswith("reuse_")
+    )
+    return sum(
+        len(study.shard_rows(int(path.stem))) * LENGTHS[job.wildcards.windows]
+        for job, path in shards
+    )
+
+
+onstart:
+    jobs = list(workflow.dag.needrun_jobs())
+    try:
+        for place in (Path(RESULTS, "shards"), recipes.store.root / "shards"):
+            require_space(place, points_to_write(jobs) // study.length, study.length)
+    except MixpickError as error:
+        sys.exit(f"Error: {error}")
+    makers = [job for job in jobs if job.rule.name in RESULT_OF_RULE]
+    state["plan"].save(STUDY_FILES, CHANGES, [RESULT_OF_RULE[x.rule.name](x.wildcards) for x in makers])
+    logger.info(f"Study {study.name}: {len(study.runs)} runs, results in {RESULTS}")
+    workers.preload_for({job.rule.name for job in makers if workflow.local_exec or job.is_local})
+    for rule in workflow.rules:
+        if rule.script and "job" in rule.params.keys():
+            rule.run_func = without_a_new_python(rule.run_func)
+    # Jobs size their batches to the memory of the GPU, so on one machine they take turns.
+    if workflow.local_exec and shutil.which("nvidia-smi") and "gpu" not in workflow.global_resources:
+        workflow.register_resource("gpu", 1)
+    # Work longer than the time limit resumes in retries. Only now is it known whether there are any.
+    for name, estimate in {"train_model": costs.training, "evaluate_model": costs.evaluation}.items():
+        if workflow.get_rule(name).restart_times:
+            workflow.get_rule(name).restart_times += costs.further_jobs(study, estimate)
+
+
+onsuccess:
+    report = Path(RESULTS, "report.html")
+    if report.exists() and report.stat().st_mtime >= STARTED:
+        logger.info(f"The answer is in {report}")
+
+
+# Snakemake's own account of a failed job buries its cause.
+onerror:
+    if causes := why_stopped(Path(RESULTS), STARTED):
+        logger.error(causes)

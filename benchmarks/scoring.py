@@ -17,8 +17,8 @@ from gluonts.ev import metrics as ev
 from gluonts.model import SampleForecast, evaluate_forecasts
 
 from mixpick.benchmark.evaluation import score_task
-from mixpick.benchmark.predictor import Predictor
 from mixpick.benchmark.metrics import DECILES, summarise
+from mixpick.benchmark.predictor import Predictor
 from mixpick.benchmark.tasks import all_tasks
 from mixpick.benchmark.windows import Windows
 

@@ -59,5 +59,3 @@ def require_writable(folder: Path) -> None:
         tempfile.TemporaryFile(dir=existing).close()
     except OSError as error:
         raise MixpickError(f"cannot write in {existing.absolute()}: {error.strerror}") from None
-
-

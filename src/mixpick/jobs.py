@@ -135,7 +135,9 @@ def job_log(log: Path) -> Iterator[None]:
         os._exit(128 + signal.SIGINT)  # A library that was cut short may fail to clean up, noisily.
     except Exception as error:
         logger.error("%s", described(error), exc_info=not isinstance(error, EXPECTED))
-        heartbeat.end(State.DEFERRED if isinstance(error, Deferred) else State.FAILED, described(error))
+        heartbeat.end(
+            State.DEFERRED if isinstance(error, Deferred) else State.FAILED, described(error)
+        )
         sys.exit(1)
     logger.info("finished in %.1f s", time.perf_counter() - started)
     heartbeat.end(State.FINISHED)

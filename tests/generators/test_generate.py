@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import mixpick
 from mixpick.errors import MixpickError
 from mixpick.generators.mixture import deal, family_shares
-from mixpick.generators.registry import GENERATORS, papers_generators, PRESETS
+from mixpick.generators.registry import GENERATORS, PRESETS, papers_generators
 from mixpick.weights import apportion
 
 NAMES = st.sampled_from([*GENERATORS, "mixed11"])

@@ -45,7 +45,9 @@ class AnalysisRecipes:
         )
 
     def manifests(self) -> list[Result]:
-        used = dict.fromkeys((run.corpus, self.study.length_of(run.model)) for run in self.study.runs)
+        used = dict.fromkeys(
+            (run.corpus, self.study.length_of(run.model)) for run in self.study.runs
+        )
         return [self.recipes.corpus(*each) for each in used]
 
     def shards(self) -> list[Need]:
@@ -71,7 +73,9 @@ class AnalysisRecipes:
     def description(self) -> Result:
         needs = self.finished_runs()
         behind = with_inputs(need.result for need in needs)
-        stored = {x.path.relative_to(self.layout.folder).as_posix(): x for x in behind if x.stored_as}
+        stored = {
+            x.path.relative_to(self.layout.folder).as_posix(): x for x in behind if x.stored_as
+        }
         code = [component(module) for module in sorted({x for y in behind for x in y.components})]
         edited = {x.module: [m for m in x.edited if m.startswith("mixpick.")] for x in code}
         provenance = {
@@ -193,7 +197,10 @@ class AnalysisRecipes:
     @once
     def crosscheck(self, run: Run) -> Result:
         trained, scores = self.recipes.run(run), self.recipes.scores(run, None)
-        function, most = "mixpick.benchmark.crosscheck.compare:crosscheck", self.study.crosscheck.most_forecasts
+        function, most = (
+            "mixpick.benchmark.crosscheck.compare:crosscheck",
+            self.study.crosscheck.most_forecasts,
+        )
         step = partial(
             steps.write_file,
             function,

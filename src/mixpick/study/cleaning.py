@@ -7,11 +7,11 @@ from pathlib import Path
 
 from filelock import Timeout
 
+from mixpick.files import require_writable
 from mixpick.formatting import plural
 from mixpick.store.entries import Store, id_of, key_of
 from mixpick.store.results import read_record, record_path
 from mixpick.study.cluster import ClusterSettings
-from mixpick.files import require_writable
 from mixpick.study.folder import SavedPlan, StudyFolder, started_studies
 from mixpick.study.loading import site_settings
 

@@ -38,7 +38,9 @@ class Cuts:
         }
         unseen = [name for name, each in guarded.items() if each.kind.is_downloaded(each)]
         paths = {name: self._path(source_key, name) for name in guarded if name not in unseen}
-        unknown = [x for x, path in paths.items() if path not in self._unsaved and not path.exists()]
+        unknown = [
+            x for x, path in paths.items() if path not in self._unsaved and not path.exists()
+        ]
         benchmarks = [guarded[name].kind.open(guarded[name]) for name in unknown]
         found = find_cuts(study.real, study.real_datasets, benchmarks)
         self._unsaved |= {paths[name]: cut for name, cut in zip(unknown, found, strict=True)}

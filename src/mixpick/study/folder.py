@@ -11,7 +11,14 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from mixpick.errors import MixpickError
-from mixpick.files import PathLike, read_json, require_format, require_writable, write_json, write_text
+from mixpick.files import (
+    PathLike,
+    read_json,
+    require_format,
+    require_writable,
+    write_json,
+    write_text,
+)
 from mixpick.layout import RESULTS
 from mixpick.store.entries import Entry, copy_files
 from mixpick.store.results import Result, checksums

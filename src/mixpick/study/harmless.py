@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mixpick.errors import MixpickError, unknown
+from mixpick.files import require_writable
 from mixpick.layout import RESULTS
 from mixpick.store.components import component, declare_harmless
 from mixpick.store.results import read_record, record_path
-from mixpick.files import require_writable
 from mixpick.study.folder import StudyFolder
 from mixpick.study.schema import Study
 

@@ -10,14 +10,13 @@ from typing import Any
 
 from filelock import Timeout
 
-from mixpick.files import PathLike
+from mixpick.files import PathLike, require_writable
 from mixpick.models.carried import write_carried
 from mixpick.store.entries import Damaged, Entry, copy_files
 from mixpick.store.results import Need, Record, Result, entry_id, read_record
 from mixpick.study.analysis_recipes import AnalysisRecipes, with_inputs
-from mixpick.files import require_writable
 from mixpick.study.folder import StudyFolder
-from mixpick.study.recipes import Recipes, once
+from mixpick.study.recipes import once
 from mixpick.study.schema import Study
 from mixpick.study.takeover import take_over
 from mixpick.study.targets import TARGETS

@@ -51,7 +51,9 @@ class RealRecipes:
 
     def _shards(self, rule: str, key: str, step: Callable[..., None], **more: Any) -> Result:
         numbers = range(self.study.shard_count())
-        shards = {f"{n:05d}.arrow": self.layout.shard("real", n, self.other_length) for n in numbers}
+        shards = {
+            f"{n:05d}.arrow": self.layout.shard("real", n, self.other_length) for n in numbers
+        }
         return Result(
             rule,
             digest(key, min(self.study.shard_windows, self.study.windows)),
@@ -112,7 +114,9 @@ class RealRecipes:
         if copy := real.local_copy():
             data = folder_digest(copy, self.study.real_datasets)
         else:
-            index = real.index if is_url(real.index) else file_checksum(Path(real.index).expanduser())
+            index = (
+                real.index if is_url(real.index) else file_checksum(Path(real.index).expanduser())
+            )
             data = real.revision, index, real.download_gb
         return Result(
             "plan_real_copy" if copy else "plan_real_download",

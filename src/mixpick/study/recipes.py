@@ -99,7 +99,10 @@ class Recipes:
 
     @once
     def corpus(self, name: str, length: int) -> Result:
-        counts, path = self.study.counts(name), self.layout.manifest(name, self.other_length(length))
+        counts, path = (
+            self.study.counts(name),
+            self.layout.manifest(name, self.other_length(length)),
+        )
         _, needs, shards = self._windows(counts, length)
         wanted: Any = counts
         if name in self.study.learned:
@@ -237,7 +240,9 @@ class Recipes:
         sources, needs, shards = self._windows(counts, study.length_of(model))
         identity, trainer = self._training(model)
         forecast, scorer = self._forecasting(model, None)
-        modules = {"proxy": "mixpick.search.proxy", "forecaster": scorer["model"]} | scorer | trainer
+        modules = (
+            {"proxy": "mixpick.search.proxy", "forecaster": scorer["model"]} | scorer | trainer
+        )
         path = self.layout.search / "proxies" / model / f"{index}.json"
         options = {"index": index, "windows": windows, "seed": study.seed}
         options["validation_series"] = search.validation_series

@@ -157,11 +157,16 @@ class _OldStudy:
     def shard(self, name: str, number: int) -> Verdict:
         from mixpick.corpus.shards import open_shard
 
-        result, wanted = self.recipes.shard(name, number, self.length), self._shard_recipe(name, number)
+        result, wanted = (
+            self.recipes.shard(name, number, self.length),
+            self._shard_recipe(name, number),
+        )
         shard = open_shard(result.path)
         same_settings = shard.recipe | {"code": wanted["code"]} == wanted
         is_whole = len(shard) == len(self.study.shard_rows(number))
-        return _weakest([_if(same_settings and is_whole), _versions(result, shard.recipe == wanted)])
+        return _weakest(
+            [_if(same_settings and is_whole), _versions(result, shard.recipe == wanted)]
+        )
 
     def _sampled_again(self) -> list[str]:
         """A digest of each shard's recipe, which holds a checksum of the windows."""
@@ -178,7 +183,10 @@ class _OldStudy:
     @once
     def pool(self) -> Verdict:
         real, code = self.study.real, released_code()["real"]
-        recipes, shards = RealRecipes(self.recipes, self.length), self.recipes.real(self.length).shards
+        recipes, shards = (
+            RealRecipes(self.recipes, self.length),
+            self.recipes.real(self.length).shards,
+        )
         plan, audit = shards.needs[0].result, shards.path
         if copy := real.local_copy():
             data: list[Any] = [folder_digest(copy, self.study.real_datasets)]
@@ -256,7 +264,10 @@ class _OldStudy:
         path, manifest = result.files["training.json"], self.recipes.corpus(run.corpus, self.length)
         record = read_json(path)
         wanted = {
-            "settings": {"network": model.network.identity(), "training": model.training.identity()},
+            "settings": {
+                "network": model.network.identity(),
+                "training": model.training.identity(),
+            },
             "seed": run.seed,
             "corpus_windows": self.study.windows,
             "window_length": self.length,

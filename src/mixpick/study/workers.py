@@ -11,7 +11,16 @@ from collections.abc import Iterable
 from mixpick.store.results import Machine
 from mixpick.study.job import Job, run
 
-_EVERY_JOB = ("numpy", "pydantic.main", "pydantic.fields", "pyarrow", "filelock", "psutil", "yaml", "tqdm")
+_EVERY_JOB = (
+    "numpy",
+    "pydantic.main",
+    "pydantic.fields",
+    "pyarrow",
+    "filelock",
+    "psutil",
+    "yaml",
+    "tqdm",
+)
 _MODELS = ("torch", "torch._dynamo", "gluonts.ev.metrics")
 _BY_RULE = {
     "generate_shard": ("numba",),

@@ -30,11 +30,11 @@ from mixpick.models.registry import (
 )
 from mixpick.models.trainee import Trainee
 from mixpick.store.components import identities
+from mixpick.store.release_0_1 import released_code
 from mixpick.training.batches import Parts, batches, seed_dropout
+from mixpick.training.checkpoints import discard_checkpoints
 from mixpick.training.optimiser import Optimiser
 from mixpick.training.resume import ResumeFile, optimiser_state, stop_requests
-from mixpick.store.release_0_1 import released_code
-from mixpick.training.checkpoints import discard_checkpoints
 
 VERSION = 1
 FORMAT_VERSION = 1
@@ -147,7 +147,9 @@ def train_run(
     groups = {"network": trainee.network_settings.identity(), "training": budget.identity()}
     recipe = kind, groups, windows.fingerprint, seed
     old_code = released_code()["training"].get(kind) if set(versions.values()) == {"1"} else None
-    resume = ResumeFile(checkpoints, digest(*recipe, code, precision(where)), digest(*recipe, old_code))
+    resume = ResumeFile(
+        checkpoints, digest(*recipe, code, precision(where)), digest(*recipe, old_code)
+    )
     name = f"{model} on {windows.name}, seed {seed}"
     logger.info("training %s with %s", name, hardware(where))
 

@@ -30,7 +30,13 @@ _CANDIDATES_PER_WINDOW = 3  # As the authors drew, since cleaning rejects some.
 _FEWEST_CANDIDATES_PER_WINDOW = 2
 
 
-def sample_dataset(plan_path: PathLike, name: str, copy: Path | None, samples: PathLike, progress_folder: Path | None = None) -> None:
+def sample_dataset(
+    plan_path: PathLike,
+    name: str,
+    copy: Path | None,
+    samples: PathLike,
+    progress_folder: Path | None = None,
+) -> None:
     """Write the sample `samples/name`, from the folder `copy` or else from the hub.
 
     A data set that has no windows in the plan gets an empty sample.

@@ -82,9 +82,8 @@ def _analysing(size_name: str) -> Iterator[Step]:
     yield command("Tables", "tables results/synthetic --out tables")
     yield python(
         "Tables",
-        "from mixpick.analysis.study_folder import load_results",
-        "from mixpick.report.tables.build import write_tables",
-        "write_tables(load_results('results/synthetic'), 'tables-python', 10_000)",
+        "from mixpick.report.command import Path, tables_command",
+        "tables_command(Path('results/synthetic'), Path('tables-python'), replicates=10_000)",
     )
     rules = "--allowed-rules make_figures make_report"
     yield workflow("Figures and report", "synthetic", f"results/synthetic/report.html {rules}")

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mixpick.analysis.bootstrap import resample, write_bootstrap
+from mixpick.analysis.comparisons import compare, write_comparisons
 from mixpick.analysis.published import read_published
 from mixpick.analysis.release import CONDITIONS, MODELS, released_runs
-from mixpick.analysis.samples import Sources
-from mixpick.analysis.study_folder import load_results
+from mixpick.analysis.source_features import write_features
 from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.leaderboard import CRPS, MASE, PREFIX
 from mixpick.benchmark.tasks import Task
@@ -17,9 +18,10 @@ from mixpick.benchmark.windows import Windows
 from mixpick.corpus.manifest import write_manifest
 from mixpick.corpus.shards import write_shard
 from mixpick.files import write_json
+from mixpick.layout import Layout, Run
 from mixpick.report.figures.build import write_figures
 from mixpick.report.study_page import write_report
-from mixpick.report.tables.build import build_tables
+from mixpick.report.tables.build import build_tables, write_study_tables, write_tables
 from mixpick.weights import apportion, shares
 
 WINDOWS, LENGTH = 120, 128
@@ -45,13 +47,13 @@ def seeded(*key):
     return np.random.default_rng(zlib.crc32(repr(key).encode()))
 
 
-def source_windows(source):
+def source_windows(source, length=LENGTH):
     random = seeded(source)
-    noise = random.normal(size=(WINDOWS, LENGTH))
-    wave = np.sin(np.arange(LENGTH) * 2 * np.pi / random.integers(4, 24, (WINDOWS, 1)))
+    noise = random.normal(size=(WINDOWS, length))
+    wave = np.sin(np.arange(length) * 2 * np.pi / random.integers(4, 24, (WINDOWS, 1)))
     if source == "real":
         windows = noise.cumsum(1) * random.random((WINDOWS, 1)) + 3 * wave + 50
-        windows[::7, 90:] = np.nan
+        windows[::7, length * 45 // 64 :] = np.nan
         return windows
     return {"walk": noise.cumsum(1), "noise": noise}.get(source, wave + 0.2 * noise)
 
@@ -76,7 +78,7 @@ def evaluation(tasks, level):
     }
 
 
-def training(corpus):
+def training(corpus, length):
     floor = seeded(corpus).random()
     return {
         "format": 1,
@@ -86,7 +88,7 @@ def training(corpus):
         "windows_seen": 120,
         "skipped_steps": 0,
         "corpus_windows": WINDOWS,
-        "window_length": LENGTH,
+        "window_length": length or LENGTH,
         "parameters": 1234,
         "seconds": 5.0,
         "device": "cpu",
@@ -98,23 +100,24 @@ def training(corpus):
     }
 
 
-def write_study(folder, scores, corpora, tasks=TASKS, small_scale=False, **described):
-    """`scores` maps (model, corpus, seed) to the normalised CRPS and MASE of each task."""
+def write_benchmark(layout, benchmark, scores, tasks):
     naive = seeded("naive").uniform(0.5, 3, (2, len(tasks)))
-    write_scores(folder / "baseline/all_results.csv", tasks, *naive)
-    write_json(folder / "baseline/evaluation.json", evaluation(tasks, 0.5))
-    for (model, corpus, seed), ratios in scores.items():
-        run = folder / "runs" / model / corpus / f"seed{seed}"
-        write_scores(run / "all_results.csv", tasks, *(naive * ratios))
-        write_json(run / "training.json", training(corpus))
-        write_json(run / "evaluation.json", evaluation(tasks, 0.9))
-    used = {corpus: corpora[corpus] for _, corpus, _ in scores}
+    write_scores(layout.baseline(benchmark) / "all_results.csv", tasks, *naive)
+    write_json(layout.baseline(benchmark) / "evaluation.json", evaluation(tasks, 0.5))
+    for run, ratios in scores.items():
+        folder = layout.scores(Run(*run), benchmark)
+        write_scores(folder / "all_results.csv", tasks, *(naive * ratios))
+        write_json(folder / "evaluation.json", evaluation(tasks, 0.9))
+
+
+def write_corpora(layout, length, used):
     shards = {}
     for source in {source for weights in used.values() for source in weights}:
-        shards[source] = [folder / "shards" / source / "00000.arrow"]
-        write_shard(shards[source][0], [source_windows(source)], LENGTH, {"source": source})
+        shards[source] = [layout.shard(source, 0, length)]
+        windows = source_windows(source, length or LENGTH)
+        write_shard(shards[source][0], [windows], length or LENGTH, {"source": source})
     for corpus, weights in used.items():
-        write_manifest(folder / "corpora" / f"{corpus}.json", apportion(weights, WINDOWS), shards)
+        write_manifest(layout.manifest(corpus, length), apportion(weights, WINDOWS), shards)
     if "real" in shards:
         keys = ("name", "freq", "domain", "windows", "backfilled", "short", "simulated")
         rows = [
@@ -128,7 +131,27 @@ def write_study(folder, scores, corpora, tasks=TASKS, small_scale=False, **descr
         datasets[0]["files_total"] = 9
         audit = {"format": 1, "origin": "embedded", "overlapping": True, "datasets": datasets}
         audit |= {"left_out": ["tides", "winds"], "too_short": []}
-        write_json(folder / "real/audit.json", audit)
+        write_json(layout.real(length) / "audit.json", audit)
+
+
+def write_study(folder, scores, corpora, tasks=TASKS, small_scale=False, further=(), **described):
+    """`scores` maps (model, corpus, seed) to the normalised CRPS and MASE of each task.
+
+    `further` maps the name of a further benchmark to its tasks, and each corpus's score there.
+    """
+    layout, lengths = Layout(folder), described.get("lengths", {})
+    write_benchmark(layout, None, scores, tasks)
+    for name, (its_tasks, levels) in dict(further).items():
+        write_benchmark(layout, name, {run: levels[run[1]] for run in scores}, its_tasks)
+        described.setdefault("benchmarks", {})[name] = {"origin": "embedded"}
+    by_length = {}
+    for model, corpus, seed in scores:
+        record = training(corpus, lengths.get(model))
+        write_json(layout.run(Run(model, corpus, seed)) / "training.json", record)
+        by_length.setdefault(lengths.get(model), {})[corpus] = corpora[corpus]
+    for length, used in by_length.items():
+        write_corpora(layout, length, used)
+    used = {corpus: corpora[corpus] for _, corpus, _ in scores}
     description = {
         "format": 1,
         "name": folder.name,
@@ -147,14 +170,19 @@ def write_study(folder, scores, corpora, tasks=TASKS, small_scale=False, **descr
 
 @pytest.fixture(scope="session")
 def make_study(tmp_path_factory):
-    """Build a study from {corpus: (its true score, its number of seeds)}."""
+    """Build a study from {corpus: (its true score, its number of seeds)}.
+
+    `models` may map each model to such levels of its own.
+    """
 
     def make(levels, models=("moirai",), corpora=None, tasks=TASKS, noise=0.02, **options):
         scores = {
             (model, corpus, seed): level
             * np.exp(seeded(model, corpus, seed).normal(0, noise, (2, len(tasks))))
             for model in models
-            for corpus, (level, seeds) in levels.items()
+            for corpus, (level, seeds) in (
+                models[model] if isinstance(models, dict) else levels
+            ).items()
             if options.get("learned", {}).get(corpus, model) == model
             for seed in range(42, 42 + seeds)
         }
@@ -179,18 +207,34 @@ def make_benchmark():
 
 @pytest.fixture(scope="session")
 def analyse(make_benchmark):
-    """Write a study's figures and report. Its benchmark is made of random walks."""
-    benchmark = make_benchmark(list(seeded("benchmark").normal(size=(40, 72)).cumsum(1)))
+    """Do what the workflow does with a study's scores. Its benchmark is made of random walks."""
+    data = make_benchmark(list(seeded("benchmark").normal(size=(40, 72)).cumsum(1)))
 
-    def write(folder):
-        results = load_results(folder)
-        write_figures(results, Sources(results, folder), benchmark, folder / "figures", 100, None)
-        write_report(
-            results, build_tables(results, 100), folder / "figures", folder / "report.html"
-        )
+    def write(folder, benchmark=None, published=None):
+        out = Layout(folder).scored(benchmark)
+        stored = out / "statistics"
+        write_comparisons(folder, stored / "comparisons.json", benchmark, published)
+        write_bootstrap(folder, stored / "bootstrap.json", benchmark, replicates=100)
+        write_features(folder, stored / "features.json", benchmark, data=data, feature_windows=100)
+        write_study_tables(folder, out / "tables", benchmark)
+        write_figures(folder, out / "figures", benchmark)
+        write_report(folder, out / "report.html", benchmark)
         return folder
 
     return write
+
+
+@pytest.fixture(scope="session")
+def tabulate():
+    """The tables of a `Results`, from statistics in memory. They are written if there is `out`."""
+
+    def tables(results, out=None, replicates=100, published=None):
+        statistics = compare(results, published), resample(results, replicates)
+        return (
+            write_tables(results, *statistics, out) if out else build_tables(results, *statistics)
+        )
+
+    return tables
 
 
 @pytest.fixture(scope="session")

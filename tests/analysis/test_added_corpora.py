@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 from scipy.stats import ttest_ind
 
+from mixpick.analysis.comparisons import compare
 from mixpick.analysis.study_folder import load_results
 from mixpick.errors import MixpickError
 from mixpick.files import read_json, write_json
 from mixpick.report.answers import answer
 from mixpick.report.figures import leave_one_out
-from mixpick.report.tables.build import build_tables, write_tables
 from mixpick.report.tables.formats import to_csv
 
 MODELS = ("moirai", "my_mlp.v2")
@@ -44,9 +44,9 @@ DESCRIBED = {
 
 
 @pytest.fixture(scope="module")
-def study(make_study):
+def study(make_study, tabulate):
     folder = make_study(FIXED | ADDED, MODELS, CORPORA, TASKS, **DESCRIBED)
-    write_tables(load_results(folder), folder / "tables", 100)
+    tabulate(load_results(folder), folder / "tables")
     return folder
 
 
@@ -57,22 +57,24 @@ def test_each_generators_worth_is_the_planted_one(study):
         assert rows["Left out"].tolist() == ["nothing", "walk", "wave", "noise"]
         assert rows["Rel. Δ"].tolist()[1:] == pytest.approx([0.2, 0, -0.1], abs=0.02)
         assert rows["Verdict"].tolist() == ["reference", "worse", "tied", "better"]
-    assert answer(load_results(study), "moirai").findings["Leaving one out"] == (
+    results = load_results(study)
+    assert answer(results, compare(results), "moirai").findings["Leaving one out"] == (
         "mixed11 is worse without walk. mixed11 is better without noise."
     )
 
 
 def test_the_figure_of_worth_draws_the_table(study):
     rows = pd.read_csv(study / "tables/leave_one_out.csv")[1:4]
-    lines = leave_one_out.worth(load_results(study)).figure.axes[0].lines
+    results = load_results(study)
+    lines = leave_one_out.worth(results, compare(results)).figure.axes[0].lines
     bars, marks = lines[0:6:2], lines[1:6:2]
     assert np.allclose([bar.get_xdata() for bar in bars], rows[["95% CI low", "95% CI high"]])
     assert np.allclose([mark.get_xdata()[0] for mark in marks], rows["Rel. Δ"])
     assert [mark.get_markerfacecolor() == "white" for mark in marks] == [False, True, False]
 
 
-def test_added_corpora_change_none_of_the_papers_tables_of_scores(study, make_study):
-    plain = build_tables(load_results(make_study(FIXED, MODELS, CORPORA, TASKS)), 100)
+def test_added_corpora_change_none_of_the_papers_tables_of_scores(study, make_study, tabulate):
+    plain = tabulate(load_results(make_study(FIXED, MODELS, CORPORA, TASKS)))
     papers = [
         x
         for x in plain.made
@@ -110,7 +112,7 @@ def test_the_report_shows_both(study, analyse):
 
 
 @pytest.mark.parametrize("seeds", [1, 3])
-def test_one_task_of_a_users_own_has_every_table_and_figure(make_study, analyse, seeds):
+def test_one_task_of_a_users_own_has_every_table_and_figure(make_study, analyse, seeds, tabulate):
     levels = {name: (np.mean(level), seeds) for name, (level, _) in (FIXED | ADDED).items()}
     del levels["half"], levels["most"]
     goals = {name: {"domains": None, "terms": ["h12"]} for name in GOALS}
@@ -123,7 +125,7 @@ def test_one_task_of_a_users_own_has_every_table_and_figure(make_study, analyse,
     assert "From 7 of the 9 series." in page and "no fixed blend" in page
 
     results = load_results(folder)
-    tables = write_tables(results, folder / "tables", 100)
+    tables = tabulate(results, folder / "tables")
     assert all("nan" not in to_csv(table) for table in tables.made)
     row = pd.read_csv(folder / "tables/learned.csv").iloc[0]
     bootstrap = pd.read_csv(folder / "tables/table20_generator_bootstrap.csv")

@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 from scipy.stats import spearmanr
 
 from mixpick import generate
-from mixpick.analysis.benchmark_coverage import benchmark_coverage, finding, rank_correlation
+from mixpick.analysis.benchmark_coverage import benchmark_coverage, rank_correlation
 from mixpick.analysis.coverage import distances, windows_of
 from mixpick.analysis.features import FEATURES, window_features
 from mixpick.analysis.projection import FeatureSpace
@@ -15,6 +15,7 @@ from mixpick.analysis.samples import Sources
 from mixpick.analysis.study_folder import load_results
 from mixpick.files import read_json
 from mixpick.generators.registry import GENERATORS
+from mixpick.report.figures.coverage import finding
 
 
 def draw(name, length):

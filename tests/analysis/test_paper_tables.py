@@ -7,7 +7,6 @@ import pytest
 
 from mixpick.analysis.published import BLEND_NOTE, read_published
 from mixpick.analysis.study_folder import load_results
-from mixpick.report.tables.build import build_tables
 
 # Printed cells that do not follow from the released results, and what does follow.
 MISPRINTS = {
@@ -18,8 +17,8 @@ MISPRINTS = {
 
 
 @pytest.fixture(scope="module")
-def tables(published):
-    made = build_tables(published, 10_000).made
+def tables(published, tabulate):
+    made = tabulate(published, replicates=10_000).made
     return {int(table.name[5:7]): table for table in made if table.name.startswith("table")}
 
 
@@ -125,9 +124,9 @@ def test_the_release_is_found_from_a_folder_nearby(published_folder, below):
     assert len(read_published(published_folder / below).runs) == 64
 
 
-def test_a_study_meets_the_authors_by_real_share_and_not_by_label(paper_study, published):
+def test_a_study_meets_the_authors_by_real_share_and_not_by_label(paper_study, published, tabulate):
     made = {
-        table.name: table for table in build_tables(load_results(paper_study), 100, published).made
+        table.name: table for table in tabulate(load_results(paper_study), published=published).made
     }
     labels = {row[1].text: row[2].text for row in made["beside_published"].cells}
     assert len(labels) == 16

@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from mixpick.analysis.published import read_listed, read_published
+from mixpick.analysis.published import read_published
 from mixpick.analysis.release import download_release, released_files, released_paths
 from mixpick.errors import MixpickError
 
@@ -37,7 +37,7 @@ def url(release, monkeypatch):
 
 def test_a_download_reads_as_the_release(url, tmp_path):
     download_release(tmp_path / "copy", url)
-    results = read_listed(released_paths(tmp_path / "copy"))
+    results = read_published(tmp_path / "copy")
     assert [run.scores["CRPS"].item() for run in results.runs] == list(range(2, 66))
 
 

@@ -11,6 +11,8 @@ from matplotlib.image import imread
 from matplotlib.text import Text
 from playwright.sync_api import sync_playwright
 
+from mixpick.analysis.comparisons import compare
+from mixpick.analysis.source_features import project
 from mixpick.analysis.study_folder import load_results
 from mixpick.files import read_json
 from mixpick.report.figures import ranking, runs, scores, windows
@@ -114,7 +116,7 @@ def test_each_figure_is_a_pdf_and_a_png_whose_panels_the_report_shows(study):
 
 def test_the_ranking_draws_the_scores_and_says_that_the_study_is_small(study):
     results = load_results(study)
-    figure = ranking.ranking(results).figure
+    figure = ranking.ranking(results, compare(results)).figure
     marks = [line for line in figure.axes[0].lines if line.get_marker() != "None"]
     assert [line.get_xdata()[0] for line in marks] == pytest.approx(
         sorted([0.6, 0.9, 1, 1, 1.3, 2]), rel=0.02
@@ -125,8 +127,10 @@ def test_the_ranking_draws_the_scores_and_says_that_the_study_is_small(study):
 
 @pytest.mark.parametrize("draw", [ranking.ranking, ranking.rank_shift, scores.domains, runs.losses])
 def test_long_names_stay_inside_the_figure(study, draw):
+    results = load_results(study)
+    compared = [compare(results)] if draw in (ranking.ranking, ranking.rank_shift) else []
     with style.context(STYLE):
-        figure = draw(load_results(study)).figure
+        figure = draw(results, *compared).figure
         figure.canvas.draw()
     labels = [
         text for text in figure.findobj(Text) if "…" in text.get_text() and text.get_visible()
@@ -141,12 +145,30 @@ def test_short_real_windows_are_set_beside_synthetic_ones_of_their_length():
     walks[0, :, 40:] = np.nan
     drawn = dict(zip(("real", "walk"), walks, strict=True))
     sources = SimpleNamespace(names=list(drawn), sample=lambda name, count: drawn[name].copy())
-    real, walk = windows.feature_space(sources, 300).figure.axes[0].lines
+    real, walk = windows.feature_space(project(sources, 300)).figure.axes[0].lines
     assert np.mean(walk.get_data(), axis=1) == pytest.approx(np.mean(real.get_data(), 1), abs=0.5)
 
 
 def test_the_figure_beside_the_authors_has_a_dot_for_each_task_and_corpus(paper_study, published):
-    figure = scores.beside_published(load_results(paper_study), published).figure
+    figure = scores.beside_published(compare(load_results(paper_study), published).published).figure
     theirs, ours = figure.axes[0].lines[1].get_data()
     assert len(ours) == 16 * 97
     assert ours == pytest.approx(theirs)
+
+
+def test_the_report_links_to_a_further_benchmark_and_back(browser, make_study, analyse):
+    name = "<b>shops #1"
+    further = {name: (pd.Series({"shops/D/short": "Sales"}), {"walk": 0.5, "wave": 2})}
+    folder = make_study({"walk": (1.2, 1), "wave": (0.9, 1)}, further=further)
+    page, problems = visit(browser, analyse(analyse(folder, name)), 400)
+    assert page.inner_text("article h2") == "wave"
+    assert page.inner_text("#benchmarks dd").startswith("walk. Lowest CRPS, without a verdict.")
+    assert "CRPS 0.500" in page.inner_text("#benchmarks dd")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    assert problems == []
+    page.get_by_role("link", name=name).click()
+    assert f"benchmark {name}" in page.inner_text("header")
+    assert page.inner_text("article h2") == "walk"
+    assert page.locator("#benchmarks").count() == 0
+    page.get_by_role("link", name="The main report").click()
+    assert page.inner_text("article h2") == "wave"

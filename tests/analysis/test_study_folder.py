@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mixpick.analysis.comparisons import compare
 from mixpick.analysis.samples import Sources
 from mixpick.analysis.study_folder import load_results, write_scores
-from mixpick.analysis.verdicts import Contest, Verdict
+from mixpick.analysis.verdicts import Verdict, contest
 from mixpick.benchmark.leaderboard import CRPS, MASE, PREFIX
 from mixpick.corpus.shards import open_shard
 from mixpick.errors import MixpickError
@@ -23,6 +24,14 @@ RUN = "runs/moirai/half/seed43"
 @pytest.fixture
 def study(make_study):
     return make_study(LEVELS)
+
+
+def between(results, a, b):
+    return contest(results, "moirai", "CRPS", [(a, b)]).between(a, b)
+
+
+def answer_of(results):
+    return answer(results, compare(results), "moirai")
 
 
 def edit_json(path, change):
@@ -129,9 +138,9 @@ def test_a_record_of_another_kind_is_refused(study, change, message):
 )
 def test_another_budget_is_flagged_and_gets_no_verdict(study, tmp_path, file, change, difference):
     edit_json(study / RUN / file, change)
-    contest = Contest(load_results(study), "moirai")
-    assert contest.compare("half", "mix").verdict is Verdict.UNFAIR
-    assert contest.compare("most", "mix").verdict is Verdict.BETTER
+    results = load_results(study)
+    assert between(results, "half", "mix").verdict is Verdict.UNFAIR
+    assert between(results, "most", "mix").verdict is Verdict.BETTER
     assert f"half (seed 43) had {difference}" in tables_command(study, tmp_path, replicates=None)
     for path in [*tmp_path.glob("table*.md"), *tmp_path.glob("table*.tex")]:
         assert "Budgets differ" in path.read_text(encoding="utf-8")
@@ -153,7 +162,7 @@ def test_the_real_share_is_counted_from_the_manifest(study):
 
 
 def test_the_answer_names_the_best_its_ties_and_the_gain_over_real_data(study):
-    found = answer(load_results(study), "moirai")
+    found = answer_of(load_results(study))
     assert {found.best, found.findings["Tied with"][:-1]} == {"half", "most"}
     assert found.standing == "Lowest CRPS, but tied"
     assert found.findings["Better than"] == "real and mix."
@@ -164,9 +173,9 @@ def test_the_answer_names_the_best_its_ties_and_the_gain_over_real_data(study):
 
 def test_one_seed_gets_no_verdict_however_far_ahead(make_study):
     results = load_results(make_study(LEVELS | {"walk": (0.1, 1)}, noise=0))
-    comparison = Contest(results, "moirai").compare("walk", "half")
+    comparison = between(results, "walk", "half")
     assert (comparison.verdict, comparison.adjusted_p) == (Verdict.ONE_SEED, None)
-    found = answer(results, "moirai")
+    found = answer_of(results)
     assert found.best == "half"
     assert "among corpora with several seeds" in found.standing
     assert "walk (0.100) scored lower" in found.findings["No verdict"]
@@ -175,7 +184,7 @@ def test_one_seed_gets_no_verdict_however_far_ahead(make_study):
 @pytest.mark.parametrize(("seeds", "scope"), [(3, ""), (1, " where there is a verdict")])
 def test_a_clear_margin_is_claimed_only_over_corpora_with_a_verdict(make_study, seeds, scope):
     results = load_results(make_study({"half": (0.5, 3), "real": (1, 3), "walk": (0.6, seeds)}))
-    assert answer(results, "moirai").standing == f"Lowest CRPS, by a clear margin{scope}"
+    assert answer_of(results).standing == f"Lowest CRPS, by a clear margin{scope}"
 
 
 def test_a_lead_that_fails_the_correction_is_not_settled(make_study):
@@ -183,9 +192,7 @@ def test_a_lead_that_fails_the_correction_is_not_settled(make_study):
     lead = np.exp(-0.08 + np.tile([0.1, -0.1], 5))  # t = -2.4, so p = 0.04.
     pair = {"half": (lead, 2), "real": (1, 2)}
     verdicts = [
-        Contest(load_results(make_study(levels, tasks=tasks, noise=0)), "moirai")
-        .compare("half", "real")
-        .verdict
+        between(load_results(make_study(levels, tasks=tasks, noise=0)), "half", "real").verdict
         for levels in (pair, pair | {"mix": (1, 2), "most": (1, 2)})
     ]
     assert verdicts == [Verdict.BETTER, Verdict.UNSETTLED]

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mixpick.analysis.comparisons import compare
 from mixpick.analysis.study_folder import load_results
+from mixpick.errors import MixpickError
 from mixpick.report.answers import answer
-from mixpick.report.tables.build import build_tables, write_tables
 from mixpick.report.tables.formats import to_csv, to_latex, to_markdown
 
 HOSTILE = ["<b>_50%&", "[x]*{$a^~#|\\", '=1,"é"--']
@@ -16,11 +17,11 @@ LEVELS = {"walk": (1.3, 1), "wave": (1.1, 1), "mix": (1.0, 2), "half": (0.8, 3),
 
 
 @pytest.fixture(scope="module")
-def folder(make_study, tmp_path_factory):
+def folder(make_study, tmp_path_factory, tabulate):
     corpora = {name: {"real": 1, "walk": weight} for weight, name in enumerate(HOSTILE, start=2)}
     levels = LEVELS | dict.fromkeys(HOSTILE, (0.7, 2))
     out = tmp_path_factory.mktemp("tables")
-    write_tables(load_results(make_study(levels, ("chronos", "moirai"), corpora)), out, 100)
+    tabulate(load_results(make_study(levels, ("chronos", "moirai"), corpora)), out)
     return out
 
 
@@ -100,16 +101,18 @@ def test_latex_compiles_and_prints_names_as_they_are(folder):
     assert "[x]*{$a" in text
 
 
-def test_latex_of_the_papers_study_compiles_and_fits_the_page(paper_study, published, tmp_path):
-    write_tables(load_results(paper_study), tmp_path / "study", 100, published)
-    write_tables(published, tmp_path / "published", 100)
+def test_latex_of_the_papers_study_compiles_and_fits_the_page(
+    paper_study, published, tmp_path, tabulate
+):
+    tabulate(load_results(paper_study), tmp_path / "study", published=published)
+    tabulate(published, tmp_path / "published")
     compile_latex(tmp_path / "study")
     compile_latex(tmp_path / "published")
 
 
-def test_a_single_run_gives_what_it_can_and_says_what_it_cannot(make_study, published):
+def test_a_single_run_gives_what_it_can_and_says_what_it_cannot(make_study, published, tabulate):
     results = load_results(make_study({"walk": (1.2, 1)}))
-    tables = build_tables(results, 100, published)
+    tables = tabulate(results, published=published)
     assert [table.name.split("_")[0] for table in tables.made] == [
         "ranking",
         *("table01", "table16", "table19", "table22"),
@@ -125,27 +128,40 @@ def test_a_single_run_gives_what_it_can_and_says_what_it_cannot(make_study, publ
     models=st.sampled_from([("chronos",), ("mine", "moirai")]),
     datasets=st.integers(1, 3),
 )
-def test_any_part_of_a_study_has_tables_and_an_answer(make_study, seeds, models, datasets):
+def test_any_part_of_a_study_has_tables_and_an_answer(
+    make_study, seeds, models, datasets, tabulate
+):
     tasks = pd.Series({f"set{number}/D/short": "Sales" for number in range(datasets)})
     levels = {name: (1, count) for name, count in seeds.items()}
     results = load_results(make_study(levels, models, tasks=tasks))
-    for table in build_tables(results, 100).made:
+    for table in tabulate(results).made:
         assert {len(row) for row in table.rows} == {len(table.columns)}
         for render in (to_csv, to_markdown, to_latex):
             assert "nan" not in render(table)
-    assert answer(results, models[0]).best in seeds
+    assert answer(results, compare(results), models[0]).best in seeds
 
 
+@pytest.mark.parametrize("indexed", [True, False])
 def test_another_studys_tables_do_not_stay_behind_but_the_users_files_do(
-    folder, make_study, tmp_path
+    indexed, folder, make_study, tmp_path, tabulate
 ):
     compiled = shutil.ignore_patterns("*.aux", "*.log", "*.pdf")
     used = shutil.copytree(folder, tmp_path / "used", ignore=compiled)
     before = len(list(used.iterdir()))
-    (used / "mine.csv").write_text("a\n")
+    mine = {"mine.csv", "table05_mine.tex"}
+    for name in mine:
+        (used / name).write_text("a\n")
+    (used / ("all.tex" if indexed else "index.json")).unlink()  # Release 0.1.0 wrote no index.
     results = load_results(make_study({"walk": (1.3, 1)}))
     for out in (used, tmp_path / "new"):
-        write_tables(results, out, 100)
+        tabulate(results, out)
     fresh = {path.name for path in (tmp_path / "new").iterdir()}
-    assert {path.name for path in used.iterdir()} == fresh | {"mine.csv"}
+    assert {path.name for path in used.iterdir()} == fresh | mine
     assert len(fresh) < before
+
+
+def test_an_index_of_something_else_is_not_overwritten(make_study, tmp_path, tabulate):
+    (tmp_path / "index.json").write_text('{"format": 1, "figures": []}')
+    with pytest.raises(MixpickError, match=r"would overwrite .*index\.json"):
+        tabulate(load_results(make_study({"walk": (1.3, 1)})), tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == ["index.json"]

@@ -1,1 +1,1 @@
-"""From per-task scores to tables, statistics, figures and the report."""
+"""The numbers of a study: scores, intervals, verdicts and features. `report` renders them."""

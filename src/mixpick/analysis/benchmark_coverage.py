@@ -1,7 +1,7 @@
-"""How well coverage of the benchmark, which needs no training, foretells the trained scores."""
+"""How well coverage of the benchmark, which needs no training, predicts the trained scores."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
@@ -10,10 +10,9 @@ from scipy.special import ndtri
 
 from mixpick.analysis.coverage import LONGEST_WINDOW, REFERENCE_WINDOWS, distances, windows_of
 from mixpick.analysis.intervals import LEVEL
-from mixpick.analysis.results import Unavailable
+from mixpick.analysis.results import Kind, Results, Unavailable
 from mixpick.analysis.samples import SEED, Sources
 from mixpick.benchmark.benchmarks import Benchmark
-from mixpick.formatting import with_minus
 
 FEWEST_GENERATORS = 5
 _WINDOWS_IN_ALL = 3000
@@ -76,15 +75,28 @@ def rank_correlation(a: Mapping[str, float], b: Mapping[str, float]) -> Correlat
     return Correlation(value, min(low, value), max(high, value))
 
 
-def finding(model: str, correlation: Correlation | None) -> str:
-    """A sentence on the correlation of coverage with an error, where below zero is a success."""
-    if correlation is None:
-        return f"For {model}, coverage predicts nothing: it, or the score, is the same for all."
-    if correlation.high < 0:
-        claim = "more coverage goes with a lower error"
-    elif correlation.low > 0:
-        claim = "coverage misleads, since more of it goes with a higher error"
-    else:
-        claim = "coverage is not shown to predict the score"
-    value, low, high = (with_minus(f"{number:+.2f}") for number in astuple(correlation))
-    return f"For {model}, {claim}: ρ = {value}, with a 95% interval of [{low}, {high}]."
+@dataclass(frozen=True)
+class Coverage:
+    shares: dict[str, float]
+    """The share of the benchmark that each generator covers."""
+    scores: dict[str, dict[str, float]]
+    """CRPS by model and generator."""
+    correlations: dict[str, Correlation | None]
+    """Of the two, by model."""
+
+
+def coverage_against_scores(results: Results, sources: Sources, benchmark: Benchmark) -> Coverage:
+    scores = {
+        model: {
+            results.corpora[name].generators[0]: results.score(model, name)
+            for name in results.trained(model, Kind.GENERATOR)
+        }
+        for model in results.models
+    }
+    scores = {model: own for model, own in scores.items() if len(own) >= FEWEST_GENERATORS}
+    if not scores:
+        raise Unavailable(f"it needs runs on at least {FEWEST_GENERATORS} single generators")
+    generators = sorted({name for own in scores.values() for name in own})
+    shares = benchmark_coverage(benchmark, sources, generators)
+    correlations = {model: rank_correlation(shares, own) for model, own in scores.items()}
+    return Coverage(shares, scores, correlations)

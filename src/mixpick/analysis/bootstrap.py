@@ -1,10 +1,17 @@
 """The paper's paired bootstrap (its Appendix G), which takes every task as independent."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
-from mixpick.analysis.results import Results
+from mixpick.analysis import stored
+from mixpick.analysis.paper_pairs import blend_pairs, generator_pairs
+from mixpick.analysis.results import METRICS, Results
+from mixpick.analysis.study_folder import load_results
+from mixpick.analysis.verdicts import Pair
+from mixpick.files import PathLike
 
 SEED = 42
 _DRAWS_AT_ONCE = 1 << 17
@@ -20,6 +27,52 @@ class Bootstrap:
     high: float
     p_better: float
     win_rate: float
+
+
+@dataclass(frozen=True)
+class Resampled:
+    model: str
+    a: str
+    b: str
+    metric: str
+    bootstrap: Bootstrap
+
+
+@dataclass(frozen=True)
+class Bootstraps:
+    """The content of `statistics/bootstrap.json`."""
+
+    replicates: int
+    generators: list[Resampled]
+    """The best generator against its rivals, on the first seed."""
+    blends: list[Resampled]
+    """The best blend against its rivals, on all seeds."""
+
+
+def resample(results: Results, replicates: int) -> Bootstraps:
+    fixed = results.fixed
+
+    def each_of(pick: Callable[[Results, str], list[Pair]], *, all_seeds: bool) -> list[Resampled]:
+        found = []
+        for model in fixed.models:
+            for (a, b), metric in product(pick(fixed, model), METRICS):
+                logs = log_differences(fixed, model, a, b, metric, all_seeds=all_seeds)
+                found.append(Resampled(model, a, b, metric, paired_bootstrap(logs, replicates)))
+        return found
+
+    return Bootstraps(
+        replicates, each_of(generator_pairs, all_seeds=False), each_of(blend_pairs, all_seeds=True)
+    )
+
+
+def write_bootstrap(
+    folder: PathLike, out: PathLike, benchmark: str | None = None, *, replicates: int
+) -> None:
+    stored.save(resample(load_results(folder, benchmark), replicates), out)
+
+
+def load_bootstrap(folder: PathLike, benchmark: str | None = None) -> Bootstraps:
+    return stored.load(Bootstraps, "bootstrap", folder, benchmark)
 
 
 def paired_bootstrap(differences: np.ndarray, replicates: int) -> Bootstrap:

@@ -12,6 +12,7 @@ SMALL_SCALE = (
     "This is a small-scale study, not the paper's ranking. It shows what helps small, briefly "
     "trained models on its own tasks, which may not carry over to full size."
 )
+_MOST_PATHS = 10
 
 
 def _by_model(runs: Sequence[ScoredRun]) -> dict[str, list[ScoredRun]]:
@@ -41,10 +42,13 @@ def unequal_budgets(runs: Sequence[ScoredRun]) -> Iterator[str]:
             )
 
 
-def uneven_training(runs: Sequence[ScoredRun]) -> Iterator[str]:
-    """Differences that may be harmless, and so leave the verdicts standing."""
+def uneven_training(runs: Sequence[ScoredRun], *, keyed: bool) -> Iterator[str]:
+    """Differences that may be harmless, and so leave the verdicts standing.
+
+    The keys of `keyed` runs vouch for their code, whichever release trained them.
+    """
     for model, own in _by_model(runs).items():
-        if len(versions := {run.training["code"] for run in own}) > 1:
+        if not keyed and len(versions := {run.training.get("code") for run in own}) > 1:
             yield f"The runs of {model} were trained by {len(versions)} versions of the code."
         skipped = [
             f"{steps:,} on {run.corpus} (seed {run.seed})"
@@ -53,6 +57,18 @@ def uneven_training(runs: Sequence[ScoredRun]) -> Iterator[str]:
         ]
         if skipped:
             yield f"{model} skipped steps that were not finite: {listed(skipped, 5)}."
+
+
+def unverified_results(reasons: Mapping[str, str]) -> Iterator[str]:
+    """`reasons` says, by path, why the records of release 0.1.0 could not vouch for a result."""
+    for reason in dict.fromkeys(reasons.values()):
+        paths = [path for path in reasons if reasons[path] == reason]
+        rest = " study.json lists them all." * (len(paths) > _MOST_PATHS)
+        yield (
+            f"Taken over from release 0.1.0 but not verified: {listed(paths, _MOST_PATHS)}. "
+            f"The reason: {reason.rstrip('.')}.{rest} --forcerun on their rule or file makes "
+            "them again."
+        )
 
 
 def unexpected_shares(

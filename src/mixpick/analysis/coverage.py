@@ -19,12 +19,7 @@ NEIGHBOURS = 5
 OWN_SHARE = 0.95
 LONGEST_WINDOW = 1024
 # Models scale what they read, so a series' unit must not count.
-_IGNORED = [FEATURES.index(name) for name in ("mean", "log_deviation", "missing_share")]
-METHOD = (
-    f"Windows are described by {len(FEATURES) - len(_IGNORED)} features that ignore level and "
-    f"scale. A generator covers a window if that is as close to its {NEIGHBOURS} nearest windows "
-    f"of the same length, for their spacing, as {OWN_SHARE:.0%} of the generator's own are."
-)
+IGNORED = [FEATURES.index(name) for name in ("mean", "log_deviation", "missing_share")]
 _LENGTH_RATIO = 1.5
 _AT_ONCE = 1000
 _TINY = 1e-9
@@ -87,7 +82,7 @@ def _describe(windows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Which windows vary, and the features of those."""
     varies = windows.max(axis=1) > windows.min(axis=1)
     features = window_features(windows[varies])
-    features[:, _IGNORED] = 0  # The feature space drops what is constant.
+    features[:, IGNORED] = 0  # The feature space drops what is constant.
     return varies, features
 
 

@@ -1,8 +1,5 @@
 """The authors' released per-task results, under the labels that the paper gives them."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
 from mixpick.analysis.release import (
     BASELINE_FILE,
     CONDITIONS,
@@ -24,11 +21,6 @@ BUDGET_NOTE = (
     "configurations they were unequal: Chronos ran at three batch sizes, and mixtures drew on "
     "11 or 12 million windows where other corpora had one million."
 )
-
-
-def read_listed(files: Sequence[PathLike]) -> Results | None:
-    """The results whose files `released_paths` lists, or None for an empty list."""
-    return read_published(Path(files[0]).parent.parent) if files else None
 
 
 def read_published(folder: PathLike) -> Results:

@@ -9,26 +9,35 @@ import pandas as pd
 from mixpick.analysis.release import MODELS
 from mixpick.analysis.results import METRICS, Composition, Results, Unavailable
 
-PAIRING_NOTE = (
-    "Blends are paired by configured real share, not by label: in the released configurations, "
-    "the paper's 75-25 is a quarter real and its 25-75 three quarters. The authors' Chronos runs "
-    "probably saw less real data than was configured."
-)
+
+@dataclass(frozen=True)
+class Side:
+    """Geometric means over seeds, by metric."""
+
+    overall: dict[str, float]
+    by_task: dict[str, list[float]]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Pairing:
     model: str
     corpus: str
     label: str
     """The paper's name for the corpus."""
-    ours: pd.DataFrame
-    """CRPS and MASE by task: geometric means over seeds."""
-    theirs: pd.DataFrame
+    ours: Side
+    theirs: Side
 
 
-def pairings(results: Results, published: Results) -> list[Pairing]:
-    """Match models by name, and corpora by what they are made of."""
+@dataclass(frozen=True)
+class PublishedPairs:
+    tasks: list[str]
+    pairs: list[Pairing]
+    cautions: list[str]
+    """Those of the authors' results."""
+
+
+def published_pairs(results: Results, published: Results) -> PublishedPairs:
+    """Match models by their kind, and corpora by what they are made of."""
     tasks = results.tasks.index.intersection(published.tasks.index)
     if tasks.empty:
         raise Unavailable("the study shares no task with the authors' results")
@@ -37,18 +46,18 @@ def pairings(results: Results, published: Results) -> list[Pairing]:
             model,
             corpus,
             label,
-            _by_task(results, model, corpus).loc[tasks],
-            _by_task(published, MODELS[model], label).loc[tasks],
+            _side(results, model, corpus, tasks),
+            _side(published, MODELS[results.kinds[model]], label, tasks),
         )
         for model in results.models
-        if model in MODELS
+        if results.kinds[model] in MODELS
         for corpus in results.trained(model)
         for label, theirs in published.corpora.items()
         if _alike(results.corpora[corpus], theirs)
     ]
     if not found:
         raise Unavailable("the study shares no model and corpus with the authors' results")
-    return found
+    return PublishedPairs(list(tasks), found, list(published.cautions))
 
 
 def _alike(ours: Composition, theirs: Composition) -> bool:
@@ -59,6 +68,12 @@ def _alike(ours: Composition, theirs: Composition) -> bool:
     )
 
 
-def _by_task(results: Results, model: str, corpus: str) -> pd.DataFrame:
+def _side(results: Results, model: str, corpus: str, tasks: pd.Index) -> Side:
     logs = {metric: results.log_scores(model, corpus, metric).mean(axis=0) for metric in METRICS}
-    return pd.DataFrame({key: np.exp(log) for key, log in logs.items()}, index=results.tasks.index)
+    scores = pd.DataFrame({key: np.exp(x) for key, x in logs.items()}, results.tasks.index).loc[
+        tasks
+    ]
+    overall = np.exp(np.log(scores.to_numpy()).mean(axis=0)).tolist()
+    return Side(
+        dict(zip(METRICS, overall, strict=True)), {key: scores[key].tolist() for key in METRICS}
+    )

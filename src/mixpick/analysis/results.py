@@ -55,13 +55,17 @@ class Composition:
 
 @dataclass(frozen=True, eq=False)
 class ScoredRun:
+    """One model, trained on one corpus with one seed."""
+
     model: str
     corpus: str
     seed: int
     scores: pd.DataFrame
     """CRPS and MASE over seasonal naive's, by task, in the row order of the run's file."""
     training: Mapping[str, Any] = field(default_factory=dict)
+    """Its `training.json`."""
     evaluation: Mapping[str, Any] = field(default_factory=dict)
+    """Its `evaluation.json`."""
     budget: Mapping[str, Any] = field(default_factory=dict)
     """Everything that two runs of one model must share for their comparison to be fair."""
 
@@ -76,12 +80,36 @@ class Learned:
     proposal: Mapping[str, Any]
 
 
+@dataclass(frozen=True)
+class Provenance:
+    """What a study's results were made from. Paths are relative to its folder."""
+
+    keys: Mapping[str, str]
+    """The key of each source's shards, run and file of scores, by path."""
+    edited: Mapping[str, Sequence[str]]
+    """For each component that differs from the release, the modules that were edited."""
+    harmless: Sequence[str]
+    """The components whose edit was declared harmless."""
+    unverified: Mapping[str, str]
+    """By path, why a result that was taken over from release 0.1.0 cannot be vouched for."""
+
+
 @dataclass(frozen=True, eq=False)
 class Results:
+    """A study's runs and their scores on one benchmark. `load_results` reads it.
+
+    A score is an error over seasonal naive's, so lower is better and 1 is no better. `metric` is
+    "CRPS" or "MASE". Models may differ in their corpora and seeds: `trained` and `runs_of` say
+    what each has. `ranked` and `score` give the headline numbers, and `runs` those of each task.
+    Read `cautions` before comparing any.
+    """
+
     name: str
+    """The study's."""
     tasks: pd.DataFrame
     """The `dataset`, `term` and `domain` of each task."""
     corpora: Mapping[str, Composition]
+    """Those that any model was trained on, from the largest share of real data."""
     runs: Sequence[ScoredRun]
     cautions: Sequence[str] = ()
     """What a reader must know before trusting any comparison. Every table carries these."""
@@ -91,11 +119,24 @@ class Results:
     settings: Mapping[str, Any] = field(default_factory=dict)
     audit: Mapping[str, Any] | None = None
     """How the real reference was sampled."""
+    audit_length: int | None = None
+    """The window length that `audit` describes. None is the study's own."""
     baseline: Mapping[str, Any] = field(default_factory=dict)
     """The record of seasonal naive's evaluation."""
     left_out: Mapping[str, str] = field(default_factory=dict)
     """For each part of `EVEN_MIXTURE`, the corpus that lacks it."""
     learned: Mapping[str, Learned] = field(default_factory=dict)
+    """The corpora that the search proposed."""
+    benchmark: str | None = None
+    """The further benchmark that the scores are from. None is the main one."""
+    benchmarks: Sequence[str] = ()
+    """The names of all the study's further benchmarks."""
+    kinds: Mapping[str, str] = field(default_factory=dict)
+    """The built-in model that each model is a size of, or "own" for a user's."""
+    lengths: Mapping[str, int] = field(default_factory=dict)
+    """The window length of each model that does not have the study's."""
+    provenance: Provenance | None = None
+    """None for a study of release 0.1.0."""
 
     @cached_property
     def fixed(self) -> "Results":
@@ -126,10 +167,17 @@ class Results:
 
     @cached_property
     def models(self) -> list[str]:
+        """Their names, in the order of the tables."""
         return list(dict.fromkeys(run.model for run in self.runs))
+
+    @property
+    def lengths_in_use(self) -> list[int | None]:
+        """The models' window lengths. None is the study's own, and comes first."""
+        return sorted({self.lengths.get(model) for model in self.models}, key=lambda x: x or 0)
 
     @cached_property
     def terms(self) -> list[str]:
+        """The horizons of the tasks, from short to long."""
         present = set(self.tasks["term"])
         return [term for term in _TERMS if term in present] + sorted(present - set(_TERMS))
 
@@ -177,4 +225,5 @@ class Results:
         return sorted(self.trained(model), key=lambda corpus: self.score(model, corpus, metric))
 
     def tasks_in(self, domain: str, term: str) -> np.ndarray:
+        """A mask of `tasks`, as `score` takes it."""
         return ((self.tasks["domain"] == domain) & (self.tasks["term"] == term)).to_numpy()

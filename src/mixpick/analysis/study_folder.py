@@ -1,6 +1,6 @@
 """Reading a study's results folder."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -12,23 +12,25 @@ from mixpick.analysis.cautions import (
     unequal_budgets,
     uneven_training,
     unexpected_shares,
+    unverified_results,
 )
 from mixpick.analysis.results import (
     METRICS,
-    REAL,
     Composition,
     Learned,
+    Provenance,
     Results,
     ScoredRun,
 )
 from mixpick.analysis.score_files import Baseline, require_files
 from mixpick.corpus.manifest import source_counts
-from mixpick.errors import MixpickError
+from mixpick.errors import MixpickError, unknown
 from mixpick.files import PathLike, read_json, require_format, write_text
 from mixpick.formatting import listed
+from mixpick.layout import Layout, Run
 
 FORMAT_VERSION = 1
-_RUN_FILES = ("all_results.csv", "training.json", "evaluation.json")
+_SCORES = "all_results.csv"
 _BUDGET = (
     "parameters",
     "steps",
@@ -39,24 +41,36 @@ _BUDGET = (
     "precision",
 )
 _AUDIT = ("origin", "overlapping", "left_out", "too_short", "datasets")
-# The order of the paper's tables. Other models follow as the study lists them.
-_MODEL_ORDER = {"moirai": 0, "chronos": 1}
+_PAPER_MODELS = ("moirai", "chronos")
+# Models of other kinds follow, as the study lists them.
+_KIND_ORDER = {"scout": 0, "moirai": 1, "chronos": 2}
 
 
-def load_results(folder: PathLike) -> Results:
-    """The runs that `study.json` lists. Whatever else lies in the folder is ignored."""
-    folder = Path(folder)
-    study = _record(folder / "study.json", "name", "small_scale", "settings", "corpora", "runs")
-    places = _run_folders(folder, study["runs"])
-    baseline = Baseline(folder / "baseline" / "all_results.csv")
-    runs = [_read_run(*run, place, baseline) for run, place in places.items()]
-    runs.sort(key=lambda run: _MODEL_ORDER.get(run.model, len(_MODEL_ORDER)))
-    corpora = {
-        name: _composition(manifest_path(folder, name))
-        for name in dict.fromkeys(corpus for _, corpus, _ in places)
-    }
-    audit = folder / REAL / "audit.json"
-    uses_real = any(corpus.real_share for corpus in corpora.values())
+def load_results(folder: PathLike, benchmark: str | None = None) -> Results:
+    """Read a finished study from its folder, such as `results/quick`, or from a copy of that.
+
+    The scores are those on the main benchmark, or on the further one that `benchmark` names.
+    Only the runs that `study.json` lists are read, and no shard or checkpoint is opened. A missing
+    run, an unusable score or an unknown benchmark raises a `MixpickError` that names it.
+    """
+    layout = Layout(Path(folder))
+    study = _record(layout.description, "name", "small_scale", "settings", "corpora", "runs")
+    further, lengths = study.get("benchmarks", {}), study.get("lengths", {})
+    if benchmark is not None and benchmark not in further:
+        raise unknown("benchmark", benchmark, further)
+    listed_runs = [Run(run["model"], run["corpus"], run["seed"]) for run in study["runs"]]
+    _require_runs(layout, listed_runs, benchmark)
+    baseline = Baseline(layout.baseline(benchmark) / _SCORES)
+    runs = [_read_run(layout, run, benchmark, baseline) for run in dict.fromkeys(listed_runs)]
+    kinds = {run.model: run.model if run.model in _PAPER_MODELS else "own" for run in runs}
+    kinds |= study.get("kinds", {})
+    runs.sort(key=lambda run: _KIND_ORDER.get(kinds[run.model], len(_KIND_ORDER)))
+    # A corpus has the same counts at each length, so any of its manifests will do.
+    manifests = {x.corpus: layout.manifest(x.corpus, lengths.get(x.model)) for x in listed_runs}
+    corpora = {name: _composition(path) for name, path in manifests.items()}
+    real_lengths = {lengths.get(run.model) for run in runs if corpora[run.corpus].real_share}
+    audit_length = min(real_lengths, key=lambda length: length or 0, default=None)
+    provenance = _provenance(study)
     return Results(
         name=study["name"],
         tasks=baseline.tasks,
@@ -64,31 +78,38 @@ def load_results(folder: PathLike) -> Results:
         runs=runs,
         cautions=[
             *([SMALL_SCALE] if study["small_scale"] else []),
+            *unverified_results(_unverified(provenance, benchmark)),
             *unequal_budgets(runs),
-            *uneven_training(runs),
+            *uneven_training(runs, keyed=provenance is not None),
             *unexpected_shares(corpora, study["corpora"]),
-            *missing_season(study["settings"].get("benchmark", {}), folder / "benchmark.json"),
+            *missing_season(
+                further[benchmark] if benchmark else study["settings"].get("benchmark", {}),
+                layout.scored(benchmark) / "benchmark.json",
+            ),
         ],
         small_scale=study["small_scale"],
         settings=study["settings"],
-        audit=_record(audit, *_AUDIT) if uses_real else None,
-        baseline=_record(folder / "baseline" / "evaluation.json", "examples"),
+        audit=_record(layout.real(audit_length) / "audit.json", *_AUDIT) if real_lengths else None,
+        audit_length=audit_length,
+        baseline=_record(layout.baseline(benchmark) / "evaluation.json", "examples"),
         left_out=study.get("left_out", {}),
         learned={
-            corpus: _learned(folder, corpus, model, study["settings"]["search"]["goals"])
+            corpus: _learned(layout, corpus, model, study["settings"]["search"]["goals"])
             for corpus, model in study.get("learned", {}).items()
         },
+        benchmark=benchmark,
+        benchmarks=list(further),
+        kinds=kinds,
+        lengths=lengths,
+        provenance=provenance,
     )
 
 
-def manifest_path(folder: PathLike, corpus: str) -> Path:
-    return Path(folder) / "corpora" / f"{corpus}.json"
-
-
-def write_scores(folder: PathLike, out: PathLike) -> None:
+def write_scores(folder: PathLike, out: PathLike, benchmark: str | None = None) -> None:
     """Write one row for each trained run and task, with its normalised CRPS and MASE."""
+    runs = load_results(folder, benchmark).runs
     scores = pd.concat(
-        {(run.model, run.corpus, run.seed): run.scores for run in load_results(folder).runs},
+        {(run.model, run.corpus, run.seed): run.scores for run in runs},
         names=["model", "corpus", "seed", "task"],
     )
     write_text(out, scores.to_csv(header=[name.lower() for name in METRICS], lineterminator="\n"))
@@ -115,41 +136,52 @@ def _record(path: Path, *keys: str) -> dict[str, Any]:
     return record
 
 
-def _run_folders(
-    folder: Path, runs: Iterable[Mapping[str, Any]]
-) -> dict[tuple[str, str, int], Path]:
-    places = {}
-    for run in runs:
-        model, corpus, seed = run["model"], run["corpus"], run["seed"]
-        places[model, corpus, seed] = folder / "runs" / model / corpus / f"seed{seed}"
-    if not places:
-        raise MixpickError(f"{folder / 'study.json'} lists no run")
+def _require_runs(layout: Layout, runs: Sequence[Run], benchmark: str | None) -> None:
+    if not runs:
+        raise MixpickError(f"{layout.description} lists no run")
     require_files(
         {
-            f"{model} on {corpus}, seed {seed}": [place / name for name in _RUN_FILES]
-            for (model, corpus, seed), place in places.items()
+            f"{run.model} on {run.corpus}, seed {run.seed}": [
+                layout.scores(run, benchmark) / _SCORES,
+                layout.run(run) / "training.json",
+                layout.scores(run, benchmark) / "evaluation.json",
+            ]
+            for run in runs
         }
     )
-    return places
 
 
-def _read_run(model: str, corpus: str, seed: int, place: Path, baseline: Baseline) -> ScoredRun:
+def _read_run(layout: Layout, run: Run, benchmark: str | None, baseline: Baseline) -> ScoredRun:
     training = _record(
-        place / "training.json", *_BUDGET, "settings", "code", "skipped_steps", "loss"
+        layout.run(run) / "training.json", *_BUDGET, "settings", "skipped_steps", "loss"
     )
-    evaluation = _record(place / "evaluation.json", "benchmark", "forecast", "examples")
+    scored = layout.scores(run, benchmark)
+    evaluation = _record(scored / "evaluation.json", "benchmark", "forecast", "examples")
     budget = {
         **{key: training[key] for key in _BUDGET},
         **flatten(training["settings"]),
         **flatten({"forecast": evaluation["forecast"], "benchmark": evaluation["benchmark"]}),
     }
-    scores = baseline.normalise(place / "all_results.csv")
-    return ScoredRun(model, corpus, seed, scores, training, evaluation, budget)
+    return ScoredRun(*run, baseline.normalise(scored / _SCORES), training, evaluation, budget)
 
 
-def _learned(folder: Path, corpus: str, model: str, goals: Mapping[str, Any]) -> Learned:
+def _provenance(study: Mapping[str, Any]) -> Provenance | None:
+    if (given := study.get("provenance")) is None:
+        return None
+    return Provenance(given["keys"], given["edited"], given["harmless"], given["unverified"])
+
+
+def _unverified(provenance: Provenance | None, benchmark: str | None) -> dict[str, str]:
+    """Release 0.1.0 scored on the main benchmark alone, so its scores concern no other."""
+    reasons = provenance.unverified if provenance else {}
+    return {
+        path: why for path, why in reasons.items() if not (benchmark and path.endswith(_SCORES))
+    }
+
+
+def _learned(layout: Layout, corpus: str, model: str, goals: Mapping[str, Any]) -> Learned:
     keys = ("weights", "proxies", "tasks", "explained", "predicted_change")
-    proposal = _record(folder / "search" / f"{corpus}.json", *keys)
+    proposal = _record(layout.search / f"{corpus}.json", *keys)
     return Learned(model, goals[corpus.removesuffix(f"-{model}")], proposal)
 
 

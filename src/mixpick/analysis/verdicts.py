@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import lru_cache
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
 from mixpick.analysis.intervals import LEVEL, DataSets, Interval, holm, interval
-from mixpick.analysis.results import ALL_TASKS, EVEN_MIXTURE, Results
+from mixpick.analysis.results import ALL_TASKS, EVEN_MIXTURE, Kind, Results
+
+Pair = tuple[str, str]
 
 
 class Verdict(StrEnum):
@@ -24,8 +26,10 @@ class Verdict(StrEnum):
 
 @dataclass(frozen=True)
 class Comparison:
-    """One corpus against another. A negative change means that the first has the lower error."""
+    """One corpus against another. A negative change means that `a` has the lower error."""
 
+    a: str
+    b: str
     change: float
     interval: Interval | None
     adjusted_p: float | None
@@ -39,13 +43,13 @@ class Family:
         self,
         results: Results,
         model: str,
-        pairs: Iterable[tuple[str, str]],
+        pairs: Iterable[Pair],
         metric: str = "CRPS",
         tasks: np.ndarray | slice = ALL_TASKS,
     ) -> None:
         self._results, self._model, self._metric, self._tasks = results, model, metric, tasks
         self._datasets = DataSets(results.tasks["dataset"].to_numpy()[tasks])
-        self._intervals: dict[tuple[str, str], Interval | None] = {}
+        self._intervals: dict[Pair, Interval | None] = {}
         tested = {
             pair: bounds.p
             for pair in pairs
@@ -69,7 +73,7 @@ class Family:
             verdict = Verdict.UNSETTLED
         else:
             verdict = Verdict.BETTER if change < 0 else Verdict.WORSE
-        return Comparison(change, bounds, adjusted_p, verdict)
+        return Comparison(a, b, change, bounds, adjusted_p, verdict)
 
     def _logs(self, corpus: str) -> np.ndarray:
         return self._results.log_scores(self._model, corpus, self._metric)[:, self._tasks]
@@ -86,34 +90,53 @@ class Family:
         return all(run.budget == first.budget for run in others)
 
 
-class Removals(Family):
-    """Each corpus that lacks one part of the even mixture, against the whole of it."""
+def removals(results: Results, model: str, metric: str) -> dict[str, Comparison]:
+    """The even mixture without each part against the whole of it, from the part missed most."""
+    trained = set(results.trained(model))
+    pairs = {
+        part: (corpus, EVEN_MIXTURE)
+        for part, corpus in results.left_out.items()
+        if {corpus, EVEN_MIXTURE} <= trained
+    }
+    family = Family(results, model, pairs.values(), metric)
+    found = {part: family.compare(*pair) for part, pair in pairs.items()}
+    return dict(sorted(found.items(), key=lambda item: -item[1].change))
 
-    def __init__(self, results: Results, model: str, metric: str = "CRPS") -> None:
-        lacking = results.left_out
-        pairs = [(corpus, EVEN_MIXTURE) for corpus in lacking.values()]
-        super().__init__(results, model, pairs, metric)
-        found = {part: self.compare(corpus, EVEN_MIXTURE) for part, corpus in lacking.items()}
-        self.by_worth = dict(sorted(found.items(), key=lambda item: -item[1].change))
-        """The comparison for each part, from the one that is missed most."""
 
-
-class Contest(Family):
+@dataclass(frozen=True)
+class Contest:
     """The comparisons among all of one model's corpora on one metric.
 
     The best corpus is picked on the scores that then test it. So the correction covers every pair
     that could have been reported, and not only the pairs with the winner.
     """
 
-    @staticmethod
-    @lru_cache(maxsize=32)
-    def of(results: Results, model: str, metric: str) -> "Contest":
-        """Most tables and figures need it, and its pairs are the square of the corpora."""
-        return Contest(results, model, metric)
+    best: str
+    tested: list[Comparison]
+    """The pairs that the correction covers, each with the lower score first."""
+    others: list[Comparison]
+    """Further pairs that are shown: those with a single seed, or the other way round."""
 
-    def __init__(self, results: Results, model: str, metric: str = "CRPS") -> None:
-        ranked = results.ranked(model, metric)
-        self.repeated = [name for name in ranked if len(results.runs_of(model, name)) > 1]
-        # A lucky single seed must not displace the corpora about which something can be said.
-        self.best = (self.repeated if len(self.repeated) > 1 else ranked)[0]
-        super().__init__(results, model, combinations(self.repeated, 2), metric)
+    def between(self, a: str, b: str) -> Comparison:
+        return self._by_pair[a, b]
+
+    @cached_property
+    def _by_pair(self) -> dict[Pair, Comparison]:
+        return {(each.a, each.b): each for each in self.tested + self.others}
+
+
+def contest(results: Results, model: str, metric: str, wanted: Iterable[Pair] = ()) -> Contest:
+    """It holds each corpus against the best, the best against real data, and the `wanted` pairs."""
+    ranked = results.ranked(model, metric)
+    repeated = [name for name in ranked if len(results.runs_of(model, name)) > 1]
+    # A lucky single seed must not displace the corpora about which something can be said.
+    best = (repeated if len(repeated) > 1 else ranked)[0]
+    family = Family(results, model, combinations(repeated, 2), metric)
+    shown = [
+        *((name, best) for name in ranked),
+        *((best, name) for name in results.trained(model, Kind.REAL)),
+        *wanted,
+    ]
+    tested = {pair: family.compare(*pair) for pair in family.pairs}
+    others = {(a, b): family.compare(a, b) for a, b in shown if a != b and (a, b) not in tested}
+    return Contest(best, list(tested.values()), list(others.values()))

@@ -1,9 +1,11 @@
 """What to train each model on, in words."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from mixpick.analysis.comparisons import Comparisons
 from mixpick.analysis.results import BASELINE, EVEN_MIXTURE, Kind, Results
-from mixpick.analysis.verdicts import Contest, Removals, Verdict
+from mixpick.analysis.verdicts import Comparison, Contest, Verdict
 from mixpick.formatting import listed, percent_range, plural
 
 
@@ -17,10 +19,10 @@ class Answer:
     """Sentences under their headings."""
 
 
-def answer(results: Results, model: str) -> Answer:
-    contest = Contest.of(results, model, "CRPS")
+def answer(results: Results, comparisons: Comparisons, model: str) -> Answer:
+    contest = comparisons.contests[model]["CRPS"]
     best = contest.best
-    others = {name: contest.compare(name, best) for name in results.ranked(model) if name != best}
+    others = {name: contest.between(name, best) for name in results.ranked(model) if name != best}
     having = {
         verdict: [name for name, comparison in others.items() if comparison.verdict is verdict]
         for verdict in Verdict
@@ -34,13 +36,13 @@ def answer(results: Results, model: str) -> Answer:
         findings["Tied with"] = f"{listed(tied)}."
     if unsettled:
         findings["Not settled against"] = (
-            f"{listed(unsettled)}. Among {len(contest.pairs)} comparisons, the lead may be chance."
+            f"{listed(unsettled)}. Among {len(contest.tested)} comparisons, the lead may be chance."
         )
     if having[Verdict.WORSE]:
         findings["Better than"] = f"{listed(having[Verdict.WORSE])}."
     findings["Against real data alone"] = _against_real(results, model, contest)
-    if results.left_out:
-        findings["Leaving one out"] = _removals(results, model)
+    if model in comparisons.removals:
+        findings["Leaving one out"] = _removals(comparisons.removals[model]["CRPS"])
     undecided = [
         f"{verdict.capitalize()} against {listed(having[verdict], 4)}."
         for verdict in (Verdict.ONE_SEED, Verdict.UNFAIR)
@@ -54,7 +56,7 @@ def answer(results: Results, model: str) -> Answer:
 
     standing = "Lowest CRPS" + (" among corpora with several seeds" if ahead else "")
     if not others:
-        standing = "The only corpus of this study"
+        standing = f"The only corpus of this {'study' if len(results.corpora) == 1 else 'model'}"
     elif tied or unsettled:
         standing += ", but tied" if tied else ", but not settled"
     elif having[Verdict.WORSE]:
@@ -79,15 +81,14 @@ def _against_real(results: Results, model: str, contest: Contest) -> str:
         return "Not known: no run of this model had real data alone."
     if contest.best in real:
         return "No gain: this is real data alone."
-    comparison = contest.compare(contest.best, real[0])
+    comparison = contest.between(contest.best, real[0])
     text = f"CRPS is {_gap(comparison.change)}"
     if bounds := comparison.interval:
         text += f", with a 95% interval of {percent_range(bounds.low, bounds.high)}"
     return f"{text}: {comparison.verdict}."
 
 
-def _removals(results: Results, model: str) -> str:
-    found = Removals(results, model).by_worth
+def _removals(found: Mapping[str, Comparison]) -> str:
     sentences = [
         f"{EVEN_MIXTURE} is {verdict} without {'any one of ' * (len(parts) > 1)}{listed(parts)}."
         for verdict in (Verdict.WORSE, Verdict.BETTER)

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from mixpick.analysis.bootstrap import resample
+from mixpick.analysis.comparisons import compare
 from mixpick.analysis.published import read_published
 from mixpick.analysis.release import BASELINE_FILE, find_release
 from mixpick.analysis.settings import AnalysisSettings
@@ -24,11 +26,13 @@ def tables_command(results: Path, out: Path, *, replicates: int | None) -> str:
             f"{results} is neither a study's results folder (it has no study.json) "
             f"nor the authors' (it has no tstr/{BASELINE_FILE})"
         )
-    tables = write_tables(scored, out, settings.replicates)
+    # Stored statistics may be absent, or older than the scores of a study that was interrupted.
+    comparisons = compare(scored)
+    tables = write_tables(scored, comparisons, resample(scored, settings.replicates), out)
 
     lines = [f"Note: {note}" for note in [*scored.cautions, scored.blend_note] if note]
     for model in scored.models:
-        found = answer(scored, model)
+        found = answer(scored, comparisons, model)
         lines += ["", f"{model}: {found.best}. {found.standing}."]
         lines += [f"  {heading}: {text}" for heading, text in found.findings.items()]
     lines += ["", *(f"{label} is left out: {why}." for label, why in tables.omitted.items())]

@@ -4,34 +4,64 @@ import json
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import quote
 
+from mixpick.analysis.bootstrap import load_bootstrap
 from mixpick.analysis.cautions import SMALL_SCALE
-from mixpick.analysis.results import Results
+from mixpick.analysis.comparisons import load_comparisons
+from mixpick.analysis.results import Provenance, Results
+from mixpick.analysis.study_folder import load_results
 from mixpick.digests import digest
 from mixpick.files import PathLike
 from mixpick.formatting import listed, plural
-from mixpick.report.answers import answer
+from mixpick.layout import Layout
+from mixpick.report.answers import Answer, answer
 from mixpick.report.page import write_page
-from mixpick.report.tables.build import Tables
+from mixpick.report.tables.build import build_tables
 from mixpick.report.tables.ranking import method_note
 
 
-def write_report(results: Results, tables: Tables, figures: PathLike, out: PathLike) -> None:
-    """`figures` is the folder that `write_figures` filled."""
+class _Further(NamedTuple):
+    """What the main report says of a further benchmark."""
+
+    name: str
+    link: str
+    tasks: str
+    answers: list[Answer]
+    cautions: list[str]
+
+
+def write_report(folder: PathLike, out: PathLike, benchmark: str | None = None) -> None:
+    """Render the study's stored statistics and its figures."""
+    results, comparisons = load_results(folder, benchmark), load_comparisons(folder, benchmark)
+    tables = build_tables(results, comparisons, load_bootstrap(folder, benchmark))
     write_page(
         Path(__file__).with_name("report.html.jinja"),
-        figures,
+        Layout(Path(folder)).scored(benchmark) / "figures",
         out,
         results=results,
         scope=_scope(results),
         cautions=[caution for caution in results.cautions if caution != SMALL_SCALE],
         small_scale=SMALL_SCALE.split(". ", maxsplit=1) if results.small_scale else None,
-        answers=[answer(results, model) for model in results.models],
+        answers=[answer(results, comparisons, model) for model in results.models],
+        further=[] if benchmark else [_further(folder, x, results) for x in results.benchmarks],
         method=method_note(results),
         tables=tables.made,
         omitted_tables=tables.omitted,
         provenance=_provenance(results),
         settings=json.dumps(results.settings, indent=2, ensure_ascii=False),
+    )
+
+
+def _further(folder: PathLike, benchmark: str, main: Results) -> _Further:
+    results, comparisons = load_results(folder, benchmark), load_comparisons(folder, benchmark)
+    return _Further(
+        name=benchmark,
+        link=quote((Layout(Path()).scored(benchmark) / "report.html").as_posix()),
+        tasks=_tasks(results),
+        answers=[answer(results, comparisons, model) for model in results.models],
+        cautions=[caution for caution in results.cautions if caution not in main.cautions],
     )
 
 
@@ -42,9 +72,13 @@ def _scope(results: Results) -> str:
     scored = "scored" if own_source else "scored zero-shot"
     return (
         f"{plural(len(results.runs), 'run')} of {plural(len(results.models), 'model')} on "
-        f"{corpora}, {scored} on {plural(len(results.tasks), 'task')} from "
-        f"{plural(results.tasks['dataset'].nunique(), 'data set')}."
+        f"{corpora}, {scored} on {_tasks(results)}."
     )
+
+
+def _tasks(results: Results) -> str:
+    datasets = results.tasks["dataset"].nunique()
+    return f"{plural(len(results.tasks), 'task')} from {plural(datasets, 'data set')}"
 
 
 def _provenance(results: Results) -> dict[str, str]:
@@ -60,8 +94,26 @@ def _provenance(results: Results) -> dict[str, str]:
         "Evaluation time": _duration(sum(run.evaluation["seconds"] for run in results.runs)),
         "Trained with": _distinct(libraries),
         "Analysed with": _distinct(f"{x} {version(x)}" for x in ("mixpick", "numpy", "scipy")),
+        **(_edits(results.provenance) if results.provenance else {}),
     }
     return {label: text for label, text in facts.items() if text}
+
+
+def _edits(provenance: Provenance) -> dict[str, str]:
+    edited = " ".join(
+        f"{component} differs from the release"
+        + (f", by edits to {listed(modules, len(modules))}." if modules else ".")
+        for component, modules in provenance.edited.items()
+    )
+    harmless = listed(provenance.harmless, len(provenance.harmless))
+    if not edited and not harmless:
+        return {"Edited code": "None: every component is as released."}
+    return {
+        "Edited code": edited and f"{edited} What edited code makes has a key of its own.",
+        "Harmless edits": harmless
+        and f"Edits to {harmless} were declared harmless, so results from before and after them "
+        "count as the same. mixpick has not checked that.",
+    }
 
 
 def _distinct(values: Iterable[object]) -> str:

@@ -1,21 +1,16 @@
 """Trained scores against coverage of the benchmark."""
 
+from dataclasses import astuple
 from typing import Any
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from mixpick.analysis.benchmark_coverage import (
-    FEWEST_GENERATORS,
-    benchmark_coverage,
-    finding,
-    rank_correlation,
-)
-from mixpick.analysis.coverage import METHOD
-from mixpick.analysis.results import Kind, Results, Unavailable
-from mixpick.analysis.samples import Sources
-from mixpick.benchmark.benchmarks import Benchmark
-from mixpick.formatting import listed
+from mixpick.analysis.benchmark_coverage import Correlation, Coverage
+from mixpick.analysis.coverage import IGNORED, NEIGHBOURS, OWN_SHARE
+from mixpick.analysis.features import FEATURES
+from mixpick.analysis.stored import Missing, require
+from mixpick.formatting import listed, with_minus
 from mixpick.report.figures.panels import (
     BLUE,
     WIDE,
@@ -26,30 +21,38 @@ from mixpick.report.figures.panels import (
     shorten,
 )
 
+METHOD = (
+    f"Windows are described by {len(FEATURES) - len(IGNORED)} features that ignore level and "
+    f"scale. A generator covers a window if that is as close to its {NEIGHBOURS} nearest windows "
+    f"of the same length, for their spacing, as {OWN_SHARE:.0%} of the generator's own are."
+)
 _NUMBER: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": 6.5, "color": "white"}
 
 
-def coverage(results: Results, sources: Sources, benchmark: Benchmark) -> Panels:
-    scores = {
-        model: {
-            results.corpora[name].generators[0]: results.score(model, name)
-            for name in results.trained(model, Kind.GENERATOR)
-        }
-        for model in results.models
-    }
-    scores = {model: own for model, own in scores.items() if len(own) >= FEWEST_GENERATORS}
-    if not scores:
-        raise Unavailable(f"it needs runs on at least {FEWEST_GENERATORS} single generators")
-    generators = sorted({name for own in scores.values() for name in own})
-    covered = benchmark_coverage(benchmark, sources, generators)
-    findings = {
-        model: finding(model, rank_correlation(covered, own)) for model, own in scores.items()
-    }
+def finding(model: str, correlation: Correlation | None) -> str:
+    """A sentence on the correlation of coverage with an error, where below zero is a success."""
+    if correlation is None:
+        return f"For {model}, coverage predicts nothing: it, or the score, is the same for all."
+    if correlation.high < 0:
+        claim = "more coverage goes with a lower error"
+    elif correlation.low > 0:
+        claim = "coverage misleads, since more of it goes with a higher error"
+    else:
+        claim = "coverage is not shown to predict the score"
+    value, low, high = (with_minus(f"{number:+.2f}") for number in astuple(correlation))
+    return f"For {model}, {claim}: ρ = {value}, with a 95% interval of [{low}, {high}]."
+
+
+def coverage(stored: Coverage | Missing) -> Panels:
+    found = require(stored)
+    covered, scores, generators = found.shares, found.scores, list(found.shares)
+    findings = {model: finding(model, each) for model, each in found.correlations.items()}
+    counts = " or ".join(map(str, sorted({len(own) for own in scores.values()})))
     reading = (
-        f"ρ is the rank correlation of coverage with CRPS over {len(generators)} generators, and "
-        "would be −1 if coverage foretold their order."
+        f"ρ is the rank correlation of coverage with CRPS over {counts} generators, and "
+        "would be −1 if coverage predicted their order."
     )
-    plate = Panels(
+    panels = Panels(
         "coverage",
         "Does coverage predict the scores?",
         f"{' '.join(findings.values())} {reading} Coverage is the share of a sample of the "
@@ -62,7 +65,7 @@ def coverage(results: Results, sources: Sources, benchmark: Benchmark) -> Panels
     margins = Margins(left=0.7, right=room_for(generators) + 0.3)
     for model, own in scores.items():
         points = listed(f"{name} {covered[name]:.0%} and {own[name]:.3f}" for name in own)
-        axes = plate.panel(model, f"{findings[model]} Coverage and CRPS: {points}.", margins)
+        axes = panels.panel(model, f"{findings[model]} Coverage and CRPS: {points}.", margins)
         across, up = np.array([(covered[name], score) for name, score in own.items()]).T
         pad = max(1.01, (up.max() / up.min()) ** 0.07)
         low, high = up.min() / pad, up.max() * pad
@@ -80,4 +83,4 @@ def coverage(results: Results, sources: Sources, benchmark: Benchmark) -> Panels
             key: dict[str, Any] = {"va": "center", "size": 8, "transform": axes.transAxes}
             axes.text(1.11, height, str(place), ha="right", color=BLUE, weight="bold", **key)
             axes.text(1.14, height, shorten(name), **key)
-    return plate
+    return panels

@@ -2,8 +2,9 @@
 
 from matplotlib.ticker import MaxNLocator
 
+from mixpick.analysis.comparisons import Comparisons
 from mixpick.analysis.results import EVEN_MIXTURE, Results
-from mixpick.analysis.verdicts import Removals, Verdict
+from mixpick.analysis.verdicts import Verdict
 from mixpick.formatting import listed, percent, with_minus
 from mixpick.report.figures.panels import (
     BLUE,
@@ -18,27 +19,29 @@ from mixpick.report.figures.panels import (
     shorten,
 )
 from mixpick.report.figures.ranking import SHORT_VERDICTS
+from mixpick.report.tables.leave_one_out import removals_counted
 
 
-def worth(results: Results) -> Panels:
+def worth(results: Results, comparisons: Comparisons) -> Panels:
+    counted = removals_counted(comparisons)
     caption = (
         f"The change in CRPS when {EVEN_MIXTURE} loses one generator, with its 95% interval. Right "
         "of the line, the mixture is worse without the generator, which so earns its place. A mark "
-        f"is filled if its verdict survives the correction for {len(results.left_out)} comparisons."
+        f"is filled if its verdict survives the correction for {counted} comparisons."
     )
     margins = Margins(room_for(results.left_out), 1.45, 0.36, 0.55)
-    plate = Panels(
+    panels = Panels(
         "leave_one_out",
         "What each generator is worth",
         caption,
-        panels=len(results.models),
+        panels=len(comparisons.removals),
         size=(WIDE, len(results.left_out) * ROW + margins.top + margins.bottom),
         footer="A small-scale study. " * results.small_scale + caption,
     )
-    for model in results.models:
-        found = Removals(results, model).by_worth
+    for model, by_metric in comparisons.removals.items():
+        found = by_metric["CRPS"]
         changes = listed(f"{part} {percent(each.change)}" for part, each in found.items())
-        axes = plate.panel(model, f"CRPS of {model} without {changes}.", margins)
+        axes = panels.panel(model, f"CRPS of {model} without {changes}.", margins)
         for row, (part, each) in enumerate(found.items()):
             settled = each.verdict in (Verdict.BETTER, Verdict.WORSE)
             colour = BLUE if settled else MUTED
@@ -55,4 +58,4 @@ def worth(results: Results) -> Panels:
         axes.xaxis.set_major_formatter(lambda value, _: with_minus(f"{100 * value:g}%"))
         axes.grid(axis="x")
         axes.spines["left"].set_visible(False)
-    return plate
+    return panels

@@ -52,7 +52,8 @@ class Panels:
         self.name, self.title, self.caption = name, title, caption
         # Whole pixels, so that panels are cut apart exactly.
         self._size = size = (size[0], round(size[1] * 10) / 10)
-        self._columns = min(panels, round(2 * WIDE / size[0]))
+        # Three wide panels, as for three models, share a row instead of leaving a corner empty.
+        self._columns = 3 if panels == 3 else min(panels, round(2 * WIDE / size[0]))
         width = self._columns * size[0]
         lines = textwrap.wrap(footer, int((width - 0.3) * 17.5))
         height = -(-panels // self._columns) * size[1] + _FOOTER_LINE * (len(lines) + bool(lines))

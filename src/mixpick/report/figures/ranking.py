@@ -1,12 +1,10 @@
 """The ranking of the corpora, and how it moves between models."""
 
-from itertools import combinations
-
 import numpy as np
-import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from mixpick.analysis.comparisons import Comparisons
 from mixpick.analysis.results import BASELINE, Kind, Results, Unavailable
 from mixpick.analysis.verdicts import Contest, Verdict
 from mixpick.formatting import listed, plural
@@ -29,7 +27,7 @@ from mixpick.report.figures.panels import (
 SHORT_VERDICTS = {Verdict.ONE_SEED: "no verdict", Verdict.UNFAIR: "other budget"}
 
 
-def ranking(results: Results) -> Panels:
+def ranking(results: Results, comparisons: Comparisons) -> Panels:
     caption = (
         f"CRPS over {plural(len(results.tasks), 'task')}, as a multiple of {BASELINE}'s. A bar is "
         "the 95% interval of the gap to the corpus in bold: if it crosses the solid line, the two "
@@ -38,7 +36,7 @@ def ranking(results: Results) -> Panels:
     scale = "A small-scale study, not the paper's ranking. " if results.small_scale else ""
     rows = 1 + max(len(results.trained(model)) for model in results.models)
     margins = Margins(room_for([BASELINE, *results.corpora]), 1.3, 0.36, 0.95)
-    plate = Panels(
+    panels = Panels(
         "ranking",
         "Ranking",
         caption,
@@ -48,12 +46,12 @@ def ranking(results: Results) -> Panels:
     )
     for model in results.models:
         order = listed(f"{x} {results.score(model, x):.3f}" for x in results.ranked(model))
-        _draw_ranking(plate.panel(model, f"CRPS of {model}: {order}.", margins), results, model)
-    return plate
+        axes = panels.panel(model, f"CRPS of {model}: {order}.", margins)
+        _draw_ranking(axes, results, model, comparisons.contests[model]["CRPS"])
+    return panels
 
 
-def _draw_ranking(axes: Axes, results: Results, model: str) -> None:
-    contest = Contest.of(results, model, "CRPS")
+def _draw_ranking(axes: Axes, results: Results, model: str, contest: Contest) -> None:
     best = results.score(model, contest.best)
     entries: list[tuple[float, str | None]] = [(1.0, None)]
     entries += [(results.score(model, name), name) for name in results.trained(model)]
@@ -64,9 +62,9 @@ def _draw_ranking(axes: Axes, results: Results, model: str) -> None:
         if name is None:
             axes.plot(score, row, "x", color=INK)
         else:
-            kind, repeated = results.corpora[name].kind, name in contest.repeated
+            kind, repeated = results.corpora[name].kind, len(results.runs_of(model, name)) > 1
             if name != contest.best:
-                comparison = contest.compare(name, contest.best)
+                comparison = contest.between(name, contest.best)
                 note = SHORT_VERDICTS.get(comparison.verdict, comparison.verdict)
                 if bounds := comparison.interval:
                     ends = best * (1 + np.array([bounds.low, bounds.high]))
@@ -97,32 +95,27 @@ def _draw_ranking(axes: Axes, results: Results, model: str) -> None:
     axes.legend(marks, kinds, loc="upper center", bbox_to_anchor=(0.5, -0.42 / height), ncols=2)
 
 
-def rank_shift(results: Results) -> Panels:
-    pairs = [
-        (one, other, shared)
-        for one, other in combinations(results.models, 2)
-        if len(shared := set(results.trained(one)) & set(results.trained(other))) > 1
-    ]
-    if not pairs:
+def rank_shift(results: Results, comparisons: Comparisons) -> Panels:
+    shifts = comparisons.rank_shifts
+    if not shifts:
         raise Unavailable("it needs two models that share at least two corpora")
     room = room_for(results.corpora) + 0.3
-    plate = Panels(
+    panels = Panels(
         "rank_shift",
         "How ranks move between models",
         "Corpora by CRPS, best at the top. A steep line is a corpus that suits one model more than "
         "the other, though neighbouring ranks may be tied. ρ is Spearman's rank correlation.",
-        panels=len(pairs),
-        size=(WIDE, max(len(shared) for *_, shared in pairs) * ROW + 0.8),
+        panels=len(shifts),
+        size=(WIDE, max(len(shift.ranks) for shift in shifts) * ROW + 0.8),
     )
-    for one, other, shared in pairs:
-        orders = [[x for x in results.ranked(model) if x in shared] for model in (one, other)]
-        ranks = pd.DataFrame([{x: place for place, x in enumerate(o, 1)} for o in orders]).T
-        title = f"Rank correlation ρ = {ranks[0].corr(ranks[1]):.2f}"
-        moves = listed(f"{name} {ranks[0][name]} and {ranks[1][name]}" for name in ranks.index)
-        axes = plate.panel(
+    for shift in shifts:
+        (one, other), ranks = shift.models, shift.ranks
+        title = f"Rank correlation ρ = {shift.correlation:.2f}"
+        moves = listed(f"{name} {left} and {right}" for name, (left, right) in ranks.items())
+        axes = panels.panel(
             title, f"Ranks for {one} and {other}: {moves}.", Margins(room, room, 0.65, 0.15)
         )
-        for name, (left, right) in zip(ranks.index, ranks.to_numpy(), strict=True):
+        for name, (left, right) in ranks.items():
             kind = results.corpora[name].kind
             width = 0.8 if kind is Kind.GENERATOR else 1.8
             axes.plot([0, 1], [left, right], color=COLOURS[kind], marker=MARKERS[kind], lw=width)
@@ -132,4 +125,4 @@ def rank_shift(results: Results) -> Panels:
             axes.text(x, 0, shorten(model), ha="center", weight="bold")
         axes.set(xlim=(-0.04, 1.04), ylim=(len(ranks) + 0.5, 0.5))
         axes.set_axis_off()
-    return plate
+    return panels

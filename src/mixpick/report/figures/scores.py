@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from mixpick.analysis.published_pairs import PAIRING_NOTE, pairings
+from mixpick.analysis.published_pairs import PublishedPairs
 from mixpick.analysis.results import BASELINE, Kind, Results, Unavailable
+from mixpick.analysis.stored import Missing, require
 from mixpick.formatting import listed
 from mixpick.report.figures.panels import (
     BLUE,
@@ -20,6 +21,7 @@ from mixpick.report.figures.panels import (
     ratio_ticks,
     shorten,
 )
+from mixpick.report.tables.authors import PAIRING_NOTE
 
 _MOST_COLUMNS = 6
 _DARKEST_EXCESS = 0.3
@@ -29,7 +31,7 @@ def real_share(results: Results) -> Panels:
     models = [model for model in results.models if results.trained(model, Kind.BLEND)]
     if not models:
         raise Unavailable("no corpus blends real and synthetic data")
-    plate = Panels(
+    panels = Panels(
         "real_share",
         "Score against the share of real data",
         "Large marks are means, and small dots are single seeds. Shares are counted from the "
@@ -42,7 +44,7 @@ def real_share(results: Results) -> Panels:
         corpora = {name: results.corpora[name] for name in results.sweep(model)}
         points = {name: (x.real_share, results.score(model, name)) for name, x in corpora.items()}
         values = listed(f"{score:.3f} at {share:.0%}" for share, score in sorted(points.values()))
-        axes = plate.panel(model, f"CRPS of {model} by real share: {values}.", Margins(left=0.7))
+        axes = panels.panel(model, f"CRPS of {model} by real share: {values}.", Margins(left=0.7))
         blended = (corpora[name].generators for name in results.trained(model, Kind.BLEND))
         for generators in dict.fromkeys(blended):
             line = [points[name] for name, x in corpora.items() if x.generators in (generators, ())]
@@ -63,7 +65,7 @@ def real_share(results: Results) -> Panels:
         axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
         axes.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         axes.grid(axis="y")
-    return plate
+    return panels
 
 
 def domains(results: Results) -> Panels:
@@ -75,7 +77,7 @@ def domains(results: Results) -> Panels:
     ]
     labels = [f"{shorten(domain, 14)}, {term} ({mask.sum()})" for domain, term, mask in cells]
     margins = Margins(0.22 + 0.062 * max(map(len, labels)), 0.2, 0.9, 0.12)
-    plate = Panels(
+    panels = Panels(
         "domains",
         "Domain by horizon",
         "Normalised CRPS, with the number of tasks in brackets. The best of each row is bold, and "
@@ -92,7 +94,7 @@ def domains(results: Results) -> Panels:
         names = [name for name in candidates if name in leaders]
         scores = np.array([[results.score(model, x, "CRPS", m) for x in names] for *_, m in cells])
         winners = listed(f"{x}: {names[i]}" for x, i in zip(labels, scores.argmin(1), strict=True))
-        axes = plate.panel(model, f"The best corpus for {model} in {winners}.", margins)
+        axes = panels.panel(model, f"The best corpus for {model} in {winners}.", margins)
         excess = scores / scores.min(axis=1, keepdims=True) - 1
         axes.pcolormesh(excess, cmap=shades, vmin=0, vmax=_DARKEST_EXCESS, ec="white", lw=1)
         for (row, column), score in np.ndenumerate(scores):
@@ -106,13 +108,13 @@ def domains(results: Results) -> Panels:
         axes.tick_params(length=0)
         axes.invert_yaxis()
         axes.spines[:].set_visible(False)
-    return plate
+    return panels
 
 
-def beside_published(results: Results, published: Results) -> Panels:
-    pairs = pairings(results, published)
+def beside_published(stored: PublishedPairs | Missing) -> Panels:
+    pairs = require(stored).pairs
     models = list(dict.fromkeys(pair.model for pair in pairs))
-    plate = Panels(
+    panels = Panels(
         "beside_published",
         "Beside the authors' results",
         "Normalised CRPS, with a dot for each task and corpus. Below the diagonal, this study has "
@@ -122,10 +124,10 @@ def beside_published(results: Results, published: Results) -> Panels:
     )
     for model in models:
         own = [pair for pair in pairs if pair.model == model]
-        ours = np.concatenate([pair.ours["CRPS"] for pair in own])
-        theirs = np.concatenate([pair.theirs["CRPS"] for pair in own])
+        ours = np.concatenate([pair.ours.by_task["CRPS"] for pair in own])
+        theirs = np.concatenate([pair.theirs.by_task["CRPS"] for pair in own])
         description = f"{model} is ahead of the authors' in {np.mean(ours < theirs):.0%} of cases."
-        axes = plate.panel(model, description, Margins(left=0.7))
+        axes = panels.panel(model, description, Margins(left=0.7))
         limits = np.min([ours, theirs]) / 1.15, np.max([ours, theirs]) * 1.15
         axes.plot(limits, limits, color=MUTED, linewidth=0.8)
         axes.plot(theirs, ours, ".", color=BLUE, alpha=0.45, markeredgewidth=0)
@@ -133,4 +135,4 @@ def beside_published(results: Results, published: Results) -> Panels:
         axes.set(xlabel="The authors", ylabel="This study")
         for axis in (axes.xaxis, axes.yaxis):
             ratio_ticks(axis, *limits)
-    return plate
+    return panels

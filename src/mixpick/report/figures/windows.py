@@ -3,54 +3,39 @@
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from mixpick.analysis.features import FEATURES, window_features
-from mixpick.analysis.projection import FeatureSpace
-from mixpick.analysis.results import REAL, Unavailable
-from mixpick.analysis.samples import Sources
+from mixpick.analysis.features import FEATURES
+from mixpick.analysis.results import REAL
+from mixpick.analysis.source_features import POINTS_IN_GALLERY, WINDOWS_IN_GALLERY, Projection
+from mixpick.analysis.stored import Missing, require
 from mixpick.report.figures.panels import BLUE, FAINT, NARROW, ORANGE, Margins, Panels
 
-_WINDOWS_IN_GALLERY = 4
-_POINTS_IN_GALLERY = 320  # With more, short periods run together into a block.
 
-
-def gallery(sources: Sources) -> Panels:
-    plate = Panels(
+def gallery(sources: dict[str, list[list[float | None]]]) -> Panels:
+    panels = Panels(
         "gallery",
         "What the sources look like",
-        f"Windows drawn at random from each source, cut to at most {_POINTS_IN_GALLERY} points "
+        f"Windows drawn at random from each source, cut to at most {POINTS_IN_GALLERY} points "
         "and scaled to their own range.",
-        panels=len(sources.names),
+        panels=len(sources),
         size=(NARROW, 1.9),
     )
-    for source in sources.names:
-        axes = plate.panel(source, f"Windows of {source}.", Margins(0.12, 0.12, 0.3, 0.1))
-        windows = sources.sample(source, _WINDOWS_IN_GALLERY)[:, :_POINTS_IN_GALLERY]
-        for row, window in enumerate(windows.astype(np.float64)):
+    for source, values in sources.items():
+        axes = panels.panel(source, f"Windows of {source}.", Margins(0.12, 0.12, 0.3, 0.1))
+        windows = np.array(values, float)
+        for row, window in enumerate(windows):
             low, high = np.fmin.reduce(window), np.fmax.reduce(window)
             scaled = (window - (low + high) / 2) / (high - low or 1)
             axes.plot(0.8 * scaled - row, color=ORANGE if source == REAL else BLUE, linewidth=0.5)
-        axes.set(xlim=(0, windows.shape[1]), ylim=(0.5 - _WINDOWS_IN_GALLERY, 0.5))
+        axes.set(xlim=(0, windows.shape[1]), ylim=(0.5 - WINDOWS_IN_GALLERY, 0.5))
         axes.set_axis_off()
-    return plate
+    return panels
 
 
-def feature_space(sources: Sources, windows: int) -> Panels:
-    generators = [source for source in sources.names if source != REAL]
-    if REAL not in sources.names or not generators:
-        raise Unavailable("it needs real windows to fit on, and a generator to project")
-    real = sources.sample(REAL, windows)
-    padding = np.isnan(real)
-    # Features depend on length, which would otherwise be what sets a user's short series apart.
-    mostly_short = bool(padding[:, -1].mean() > 0.5)
-    features = {REAL: window_features(real)}
-    for name in generators:
-        sample = sources.sample(name, windows)
-        if mostly_short:
-            sample[np.resize(padding, sample.shape)] = np.nan
-        features[name] = window_features(sample)
-    space = FeatureSpace(features[REAL])
-    points = {name: space.project(values) for name, values in features.items()}
-    plate = Panels(
+def feature_space(stored: Projection | Missing) -> Panels:
+    projection = require(stored)
+    points = {name: np.array(each) for name, each in projection.points.items()}
+    generators = [name for name in points if name != REAL]
+    panels = Panels(
         "pca",
         "Generators in the feature space of real data",
         f"After the paper's Figure 1. Each dot is a window, described by {len(FEATURES)} features. "
@@ -58,7 +43,7 @@ def feature_space(sources: Sources, windows: int) -> Panels:
         "which are pale grey in every panel. Looking like real data is not the same as being good "
         "to train on."
         + " Most real windows are short, so the others are cut to their lengths."
-        * mostly_short,
+        * projection.cut_short,
         panels=len(generators),
         size=(NARROW, 2.3),
     )
@@ -67,7 +52,7 @@ def feature_space(sources: Sources, windows: int) -> Panels:
     for name in generators:
         first, second = np.median(points[name], axis=0)
         description = f"{name} centres on ({first:.1f}, {second:.1f}), and real data on (0, 0)."
-        axes = plate.panel(name, description, Margins(0.52, 0.1, 0.32, 0.45))
+        axes = panels.panel(name, description, Margins(0.52, 0.1, 0.32, 0.45))
         for source, colour, alpha in ((REAL, FAINT, 0.8), (name, BLUE, 0.45)):
             size = float(np.clip(150 / np.sqrt(len(points[source])), 1.5, 5))
             axes.plot(
@@ -75,7 +60,7 @@ def feature_space(sources: Sources, windows: int) -> Panels:
             )
         axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
         for index, axis in enumerate((axes.xaxis, axes.yaxis)):
-            axis.set_label_text(f"PC{index + 1} ({space.explained[index]:.0%})", size=8)
+            axis.set_label_text(f"PC{index + 1} ({projection.explained[index]:.0%})", size=8)
             axis.labelpad = 1.5
             axis.set_major_locator(MaxNLocator(4, integer=True, steps=[1, 2, 5, 10]))
-    return plate
+    return panels

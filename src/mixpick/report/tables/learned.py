@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
+from mixpick.analysis.comparisons import Comparisons
+from mixpick.analysis.learned import Trial
 from mixpick.analysis.results import EVEN_MIXTURE, Kind, Learned, Results
-from mixpick.analysis.verdicts import Family
 from mixpick.formatting import listed
 from mixpick.report.tables.ranking import VERDICT_COLUMNS, method_note, verdict_cells
 from mixpick.report.tables.scores import UNIT
@@ -14,27 +13,25 @@ from mixpick.report.tables.table import NOTHING, Cell, Row, Table, change, count
 _LITTLE_EXPLAINED = 0.1
 
 
-def tables(results: Results) -> Iterator[Table]:
+def tables(results: Results, comparisons: Comparisons) -> Iterator[Table]:
     if results.learned:
-        yield _scores(results)
+        yield _scores(results, comparisons.learned)
         yield _weights(results)
 
 
-def _scores(results: Results) -> Table:
+def _scores(results: Results, trials: list[Trial]) -> Table:
     rows: list[Row] = [
-        [name, label, count(int(tasks.sum())), *cells]
-        for name, learned in results.learned.items()
-        for label, tasks in _scopes(results, learned).items()
-        for cells in _against_rivals(results, learned.model, name, tasks)
+        [trial.corpus, _scope(results, trial), count(trial.tasks), *cells]
+        for trial in trials
+        for cells in _against_rivals(trial)
     ]
     notes = [_summary(name, learned) for name, learned in results.learned.items()]
     if not any(corpus.kind is Kind.BLEND for corpus in results.fixed.corpora.values()):
         notes.append("The study has no fixed blend of real and synthetic data to compare with.")
     notes += [
-        f"The goal of {name} holds one data set, so its intervals allow for seeds only."
-        for name, learned in results.learned.items()
-        for tasks in list(_scopes(results, learned).values())[1:]
-        if results.tasks["dataset"][tasks].nunique() == 1
+        f"The goal of {trial.corpus} holds one data set, so its intervals allow for seeds only."
+        for trial in trials
+        if trial.on_goal and trial.datasets == 1
     ]
     family = f"{EVEN_MIXTURE} and all fixed blends, since the best is picked on these scores"
     return Table(
@@ -50,33 +47,18 @@ def _scores(results: Results) -> Table:
     )
 
 
-def _scopes(results: Results, learned: Learned) -> dict[str, np.ndarray]:
-    """All tasks and, if they are fewer, those of the goal."""
-    chosen = everything = np.ones(len(results.tasks), bool)
-    labels = []
-    for column in ("domain", "term"):
-        if wanted := learned.goal.get(f"{column}s"):
-            chosen = chosen & results.tasks[column].isin(wanted).to_numpy()
-            labels.append(" or ".join(wanted))
-    return {"all": everything} | ({} if chosen.all() else {f"goal: {', '.join(labels)}": chosen})
+def _scope(results: Results, trial: Trial) -> str:
+    goal = results.learned[trial.corpus].goal
+    labels = (" or ".join(wanted) for key in ("domains", "terms") if (wanted := goal.get(key)))
+    return f"goal: {', '.join(labels)}" if trial.on_goal else "all"
 
 
-def _against_rivals(
-    results: Results, model: str, name: str, tasks: np.ndarray
-) -> Iterator[list[Cell]]:
-    def crps(corpus: str) -> float:
-        return results.score(model, corpus, "CRPS", tasks)
-
-    even = [EVEN_MIXTURE] if EVEN_MIXTURE in results.trained(model) else []
-    blends = sorted(
-        (x for x in results.fixed.trained(model, Kind.BLEND) if x not in even), key=crps
-    )
-    family = Family(results, model, [(name, rival) for rival in even + blends], tasks=tasks)
-    for rival in even + blends[:1]:
-        cells = verdict_cells(family, name, rival)
-        yield [number(crps(name)), Cell(rival), number(crps(rival)), *cells]
-    if not even + blends:
-        yield [number(crps(name)), *[NOTHING] * (2 + len(VERDICT_COLUMNS))]
+def _against_rivals(trial: Trial) -> Iterator[list[Cell]]:
+    own = number(trial.crps[trial.corpus])
+    for each in trial.against:
+        yield [own, Cell(each.b), number(trial.crps[each.b]), *verdict_cells(each)]
+    if not trial.against:
+        yield [own, *[NOTHING] * (2 + len(VERDICT_COLUMNS))]
 
 
 def _summary(name: str, learned: Learned) -> str:

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
+from mixpick.analysis.comparisons import Comparisons
 from mixpick.analysis.results import BASELINE, METRICS, Results, Unavailable
-from mixpick.analysis.verdicts import Contest, Family
+from mixpick.analysis.verdicts import Comparison
 from mixpick.formatting import plural
 from mixpick.report.tables.scores import UNIT, blend_notes
 from mixpick.report.tables.table import NOTHING, Cell, Row, Table, bounds, change, count, number
@@ -31,8 +32,7 @@ def method_note(
     )
 
 
-def verdict_cells(family: Family, a: str, b: str) -> list[Cell]:
-    comparison = family.compare(a, b)
+def verdict_cells(comparison: Comparison) -> list[Cell]:
     interval, p = comparison.interval, comparison.adjusted_p
     return [
         change(comparison.change),
@@ -42,10 +42,10 @@ def verdict_cells(family: Family, a: str, b: str) -> list[Cell]:
     ]
 
 
-def ranking(results: Results) -> Iterator[Table]:
+def ranking(results: Results, comparisons: Comparisons) -> Iterator[Table]:
     rows: list[Row] = []
     for model in results.models:
-        contest = Contest.of(results, model, "CRPS")
+        contest = comparisons.contests[model]["CRPS"]
         ranked: list[tuple[float, Row]] = [
             (1, [model, BASELINE, NOTHING, number(1.0), number(1.0), *[NOTHING] * 4])
         ]
@@ -55,7 +55,12 @@ def ranking(results: Results) -> Iterator[Table]:
             if name == contest.best:
                 row = [Cell(name, bold=True), seeds, *scores, *[NOTHING] * 3, Cell("reference")]
             else:
-                row = [Cell(name), seeds, *scores, *verdict_cells(contest, name, contest.best)]
+                row = [
+                    Cell(name),
+                    seeds,
+                    *scores,
+                    *verdict_cells(contest.between(name, contest.best)),
+                ]
             ranked.append((results.score(model, name), [model, *row]))
         rows += [row for _, row in sorted(ranked, key=lambda entry: entry[0])]
     yield Table(
@@ -71,14 +76,13 @@ def ranking(results: Results) -> Iterator[Table]:
     )
 
 
-def verdicts(results: Results) -> Iterator[Table]:
+def verdicts(results: Results, comparisons: Comparisons) -> Iterator[Table]:
     rows: list[Row] = []
     for model in results.models:
         for metric in METRICS:
-            contest = Contest.of(results, model, metric)
             rows += [
-                [model, f"{a} vs {b}", metric, *verdict_cells(contest, a, b)]
-                for a, b in contest.pairs
+                [model, f"{each.a} vs {each.b}", metric, *verdict_cells(each)]
+                for each in comparisons.contests[model][metric].tested
             ]
     if not rows:
         raise Unavailable("it needs two corpora with several seeds and equal budgets")

@@ -1,11 +1,11 @@
 """The paper's tables of scores: 1, 2, 4, 22 and 23."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 
-import pandas as pd
-
+from mixpick.analysis.comparisons import Comparisons
+from mixpick.analysis.release import MODELS
 from mixpick.analysis.results import BASELINE, METRICS, Kind, Results, Unavailable
 from mixpick.formatting import plural
 from mixpick.report.tables.table import (
@@ -20,29 +20,6 @@ from mixpick.report.tables.table import (
 )
 
 UNIT = f"Lower is better, and {BASELINE} scores 1."
-
-
-def by_mean_rank(
-    results: Results, model: str, corpora: Sequence[str], *, all_seeds: bool
-) -> list[str]:
-    """The paper's order: by the mean of the CRPS and MASE ranks, then by CRPS."""
-    seeds = slice(None if all_seeds else 1)
-    scores = pd.DataFrame(
-        {
-            metric: [results.seed_scores(model, name, metric)[seeds].mean() for name in corpora]
-            for metric in METRICS
-        },
-        index=list(corpora),
-    )
-    scores["rank"] = scores.rank(method="min").mean(axis=1)
-    return list(scores.sort_values(["rank", "CRPS"]).index)
-
-
-def top_generators(results: Results, model: str) -> list[str]:
-    """The best two single generators on the first seed. Real data takes part in the ranks."""
-    field = results.trained(model, Kind.GENERATOR, Kind.REAL)
-    ranked = by_mean_rank(results, model, field, all_seeds=False)
-    return [name for name in ranked if results.corpora[name].kind is Kind.GENERATOR][:2]
 
 
 def first_seed(results: Results) -> str:
@@ -65,7 +42,7 @@ def _first_seed_caption(results: Results) -> str:
     return f"Geometric means over {tasks}, on {first_seed(results)}. {UNIT}"
 
 
-def generators(results: Results) -> Iterator[Table]:
+def generators(results: Results, comparisons: Comparisons) -> Iterator[Table]:
     names = list(
         dict.fromkeys(
             name
@@ -81,7 +58,7 @@ def generators(results: Results) -> Iterator[Table]:
     anchors = [name for name, corpus in results.corpora.items() if corpus.kind is Kind.REAL]
     rows: dict[str, list[Cell | str]] = {name: [name] for name in names + anchors}
     for model in results.models:
-        second = top_generators(results, model)[1:]
+        second = comparisons.top_generators[model][1:]
         marked = bold_lowest([_first_seed_cells(results, model, name) for name in names])
         for name, cells in zip(names, marked, strict=True):
             rows[name] += [replace(cell, underline=name in second) for cell in cells]
@@ -97,10 +74,10 @@ def generators(results: Results) -> Iterator[Table]:
     )
 
 
-def mixture(results: Results) -> Iterator[Table]:
+def mixture(results: Results, comparisons: Comparisons) -> Iterator[Table]:
     rows: list[Row] = []
     for model in results.models:
-        singles, mixtures = top_generators(results, model), results.trained(model, Kind.MIXTURE)
+        singles, mixtures = comparisons.top_generators[model], results.trained(model, Kind.MIXTURE)
         if singles and mixtures:
             rows += [
                 [model, name, *_first_seed_cells(results, model, name)]
@@ -146,7 +123,9 @@ def blends(results: Results) -> Iterator[Table]:
 
 def domains(results: Results) -> Iterator[Table]:
     columns = [(term, metric) for term in results.terms for metric in METRICS]
-    for place, model in enumerate(results.models, start=22):
+    # The paper's two models come first, so that they keep its numbers.
+    models = sorted(results.models, key=lambda model: model not in MODELS)
+    for place, model in enumerate(models, start=22):
         names = results.sweep(model) or results.trained(model)
         rows: list[Row] = []
         for domain in sorted(set(results.tasks["domain"])):

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Any
 
 from mixpick.analysis.results import REAL, Composition, Results, Unavailable
 from mixpick.formatting import listed
+from mixpick.layout import Layout
 from mixpick.report.tables.table import Cell, Row, Table, count, number
 
 _NOT_RELEASED = "it describes training, and per-task results hold no record of that"
@@ -56,6 +58,13 @@ def _sampled(results: Results) -> list[Mapping[str, Any]]:
     return [dataset for dataset in results.audit["datasets"] if dataset["windows"]]
 
 
+def _counted(results: Results) -> str:
+    if len(results.lengths_in_use) == 1:
+        return "Counted from the windows that were written."
+    models = [x for x in results.models if results.lengths.get(x) == results.audit_length]
+    return f"Counted from the windows that were written at the window length of {listed(models)}."
+
+
 def real_audit(results: Results) -> Iterator[Table]:
     datasets = _sampled(results)
     windows, backfilled, short = (
@@ -77,15 +86,18 @@ def real_audit(results: Results) -> Iterator[Table]:
     yield Table(
         "table17_real_audit",
         "Table 17. Sampling of the real reference",
-        "Counted from the windows that were written."
+        _counted(results)
         + " Windows overlap, because the series are too few without." * audit["overlapping"],
         ["Quantity", "Value"],
         rows,
-        list(_sampling_notes(audit, datasets)),
+        list(_sampling_notes(audit, datasets, results.audit_length)),
     )
 
 
-def _sampling_notes(audit: Mapping[str, Any], datasets: list[Mapping[str, Any]]) -> Iterator[str]:
+def _sampling_notes(
+    audit: Mapping[str, Any], datasets: list[Mapping[str, Any]], length: int | None
+) -> Iterator[str]:
+    record = (Layout(Path()).real(length) / "audit.json").as_posix()
     yield from audit.get("notes", ())
     in_part = [
         f"{each['name']} ({each['files_read']:,} of {each['files_total']:,})"
@@ -98,7 +110,7 @@ def _sampling_notes(audit: Mapping[str, Any], datasets: list[Mapping[str, Any]])
         ("Too short for a window", audit["too_short"]),
     ):
         if names:
-            rest = " real/audit.json lists them all." * (len(names) > _MOST_NAMES)
+            rest = f" {record} lists them all." * (len(names) > _MOST_NAMES)
             yield f"{heading}: {listed(names, _MOST_NAMES)}.{rest}"
 
 
@@ -116,7 +128,7 @@ def real_strata(results: Results) -> Iterator[Table]:
     yield Table(
         "table18_real_strata",
         "Table 18. The real reference by frequency and domain",
-        "Counted from the windows that were written.",
+        _counted(results),
         ["Frequency", "Domain", "Data sets", "Windows", "Share"],
         rows,
     )

@@ -29,6 +29,8 @@ rule all:
     default_target: True
     input:
         target("all"),
+    message:
+        "Finishing the study"
 
 
 rule generate:

@@ -22,7 +22,9 @@ def test_an_own_generator_gets_shards_tables_a_gallery_and_rebuilds(moved):
     adopt(moved, "own-generator.yaml").run("--cores", 2)
     assert source_counts(moved.results / "corpora/mixed12.json")["seasons"] == 10
     assert "seasons" in (moved.results / "tables/table01_generators.csv").read_text()
-    assert list((moved.results / "figures/panels").glob("gallery*"))
+    figures = json.loads((moved.results / "figures/index.json").read_text())["figures"]
+    (gallery,) = (figure for figure in figures if figure["name"] == "gallery")
+    assert "Windows of seasons." in [panel["description"] for panel in gallery["panels"]]
 
     moved.edit("examples/seasons.py", "import numpy", "# A remark.\nimport numpy")
     assert moved.plan() == set()
@@ -54,7 +56,7 @@ def test_the_search_trains_a_mixture_that_can_be_pasted_and_needs_no_test_score(
     rules = {
         job.split()[0] for job in moved.plan("results/miniature/search/learned-moirai.json", "-F")
     }
-    assert rules == {"generate_shard", "write_embedded_benchmark", "run_proxy", "propose_mixture"}
+    assert rules == {"generate_shard", "prepare_benchmark", "run_proxy", "propose_mixture"}
 
     moved.run("--cores", 2)
     assert "learned-moirai" in set(pd.read_csv(moved.results / "scores.csv")["corpus"])

@@ -14,9 +14,9 @@ import pytest
 import yaml
 
 from mixpick.analysis.release import DOWNLOAD_FOLDER, require_release
-from mixpick.generators.registry import GENERATORS
 from mixpick.locations import PROJECT
 from mixpick.settings import merge
+from mixpick.study.targets import RULES, TARGETS
 
 pytestmark = pytest.mark.slow
 # Installing is test_install.py's, and the checks are CI's own commands.
@@ -71,15 +71,8 @@ class Reader:
         if words[:2] == ["mixpick", "run"] and NEEDS_THE_PAPERS_DATA & set(words):
             words.append("--dry-run")
         elif words[1] == "run" and words[-1].endswith(".yaml"):
-            self.lend_shards(self.folder / words[-1])
             words += ONE_SEED
         self.call(*words)
-
-    def lend_shards(self, study):
-        """They are the same in every study that extends the quick one."""
-        shards = self.folder / "results" / yaml.safe_load(study.read_text())["name"] / "shards"
-        for name in GENERATORS:
-            shutil.copytree(self.folder / "results/quick/shards" / name, shards / name)
 
 
 @pytest.fixture
@@ -89,6 +82,7 @@ def reader(moved):
     shrunk = merge(yaml.safe_load(quick.read_text()), miniature)
     quick.write_text(yaml.safe_dump(shrunk | {"name": "quick", "extends": "paper"}))
     (moved.results.rename(moved.folder / "results/quick") / ".study-file").unlink()
+    (moved.folder / "results/quick/.plan").unlink()
     days = pd.date_range("2024-01-01", periods=200)
     index = pd.MultiIndex.from_product([["north", "south"], days], names=["store", "date"])
     sales = pd.Series(np.random.default_rng(0).poisson(100, 400), index, name="sales")
@@ -120,3 +114,19 @@ def test_the_rule_graph_is_the_workflows(project):
     drawn = set(re.findall(r"(\w+) --> (?=(\w+))", page))
     assert drawn <= edges
     assert {rule for edge in drawn for rule in edge} == set(names.values()) - set(targets)
+
+
+def test_the_command_knows_the_workflows_rules(project):
+    (project.folder / "my.csv").write_text("y\n1\n")
+    pool = {"origin": "gift-eval-pretrain"}
+    variants = [
+        {"origin": "embedded"},
+        {"origin": "own", "path": "my.csv"},
+        pool | {"path": "src"},
+        pool | {"path": None},
+    ]
+    found = set()
+    for real in variants:
+        project.configure(real=real, search={})
+        found |= set(re.findall(r"^(\w+)(?: \(|$)", project.run("--list-rules"), re.M))
+    assert {rule for rule in found if not rule.startswith("reuse_")} == {*RULES, *TARGETS}

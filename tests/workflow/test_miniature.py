@@ -8,6 +8,7 @@ from click.testing import CliRunner
 import mixpick
 from mixpick.cli import main
 from mixpick.corpus.manifest import Corpus, source_counts
+from mixpick.jobs import State, write_status
 
 pytestmark = pytest.mark.slow
 
@@ -46,7 +47,7 @@ def test_one_run_builds_only_what_it_needs(project):
         "generate_shard tsi 00000",
         "build_corpus pair",
         "train_model moirai pair 42",
-        "write_embedded_benchmark",
+        "prepare_benchmark",
         "evaluate_model moirai pair 42",
     }
 
@@ -138,6 +139,7 @@ def test_the_crosscheck_passes_and_fails_on_scores_that_upstream_does_not_give(m
     results = pd.read_csv(path)
     results["eval_metrics/mean_weighted_sum_quantile_loss"] *= 1.5
     results.to_csv(path, index=False)
+    comparisons[1].unlink()
     assert "beyond sampling noise" in moved.run("crosscheck", "--cores", 1, succeeds=False)
 
 
@@ -146,8 +148,8 @@ def test_status_tells_done_running_failed_and_waiting_apart(moved, monkeypatch):
     for corpus in ("ets", "sde"):
         (moved.results / f"runs/moirai/{corpus}/seed42/all_results.csv").unlink()
     logs = moved.results / "logs/evaluate/moirai"
-    (logs / "ets/seed42.log").write_text("2027-01-01 10:00:00,000 INFO started\n")
-    (logs / "sde/seed42.log").write_text("2027-01-01 10:00:00,000 ERROR disk full\n")
+    write_status(logs / "ets/seed42.log", State.RUNNING, "started")
+    write_status(logs / "sde/seed42.log", State.FAILED, "disk full")
     monkeypatch.chdir(moved.folder)
     output = CliRunner().invoke(main, ["status", "miniature.yaml"]).output
     assert output.endswith("miniature: 29 done, 1 running, 1 failed, 1 waiting\n")

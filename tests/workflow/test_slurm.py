@@ -50,7 +50,7 @@ def test_a_study_through_sbatch_gives_the_tables_of_a_local_run(cluster, study, 
 
     assert tables(study) == tables(local) != {}
     jobs = cluster.jobs()
-    assert len(jobs) == 8  # Two for the 12 shards, the real sample, the baseline, and two a run.
+    assert len(jobs) == 9  # Two for the 12 shards, two for the data, the baseline, and two a run.
     assert {(job["Partition"], job["JobState"]) for job in jobs} == {("cores", "COMPLETED")}
     assert not any("gpu" in job["TRES"] for job in jobs)
 
@@ -87,7 +87,7 @@ def test_a_users_request_is_passed_on_and_an_output_that_is_late_is_awaited(clus
     study.run("corpora", "--cores", 1)
     record = study.results / "runs/moirai/ets/seed42/training.json"
     late = f"mv {record} hidden; (sleep 4; mv hidden {record}) >/dev/null 2>&1 &"
-    with (study.folder / "workflow/scripts/train_model.py").open("a") as script:
+    with (study.folder / "workflow/scripts/make_result.py").open("a") as script:
         script.write(f"import os\nos.system({late!r})\n")
     requests = ("--set-resources", "train_model:gpu=2", "train_model:runtime=60")
     study.run("train", *PROFILE, "--latency-wait", 20, *requests, environment=cluster.environment)
@@ -107,7 +107,7 @@ def training_process(job_id):
         except OSError:
             continue
         in_job = f"SLURM_JOB_ID={job_id}".encode() in variables.split(b"\0")
-        if in_job and command.endswith(b"train_model.py\0") and b"\0-c\0" not in command:
+        if in_job and command.endswith(b"make_result.py\0") and b"\0-c\0" not in command:
             return int(process.name)
     raise AssertionError(f"job {job_id} is not training")
 
@@ -125,7 +125,7 @@ def test_a_run_survives_cancel_kill_time_out_and_pre_emption_while_another_fails
     study.configure(generator_seeds=[42, 1])
     (study.folder / "config/cluster.yaml").write_text(f"{SITE}checkpoint_minutes: 0.01\n")
     fail = "assert snakemake.wildcards.seed != '1'"
-    study.edit("workflow/scripts/train_model.py", "from pathlib", f"{fail}\nfrom pathlib")
+    study.edit("workflow/scripts/make_result.py", "from mixpick", f"{fail}\nfrom mixpick")
     run = study.results / "runs/moirai/ets/seed42"
     with (scratch / "output").open("w") as output:
         options = {"environment": cluster.environment, "output": output}

@@ -118,10 +118,10 @@ def without_a_new_python(script):
     """Run a rule's job here, or as a fork, unless it needs an environment of its own."""
 
     def run(input, output, params, wildcards, threads, resources, log, rule, *more):
-        conda, container, _, uses_container, modules = more[:5]
+        environment, image, _, uses_image, modules = more[:5]
         if params.job.entry:
             succeeded = reuse_in_process(params.job)
-        elif conda or modules or (container and uses_container):
+        elif environment or modules or (image and uses_image):
             return script(input, output, params, wildcards, threads, resources, log, rule, *more)
         else:
             succeeded = workers.run_forked(params.job, machine_of(threads, resources))
@@ -155,9 +155,9 @@ onstart:
     state["plan"].save(STUDY_FILES, CHANGES, [RESULT_OF_RULE[x.rule.name](x.wildcards) for x in makers])
     logger.info(f"Study {study.name}: {len(study.runs)} runs, results in {RESULTS}")
     workers.preload_for({job.rule.name for job in makers if workflow.local_exec or job.is_local})
-    for rule in workflow.rules:
-        if rule.script and "job" in rule.params.keys():
-            rule.run_func = without_a_new_python(rule.run_func)
+    for each in workflow.rules:
+        if "job" in each.params.keys():
+            each.run_func = without_a_new_python(each.run_func)
     # Jobs size their batches to the memory of the GPU, so on one machine they take turns.
     if workflow.local_exec and shutil.which("nvidia-smi") and "gpu" not in workflow.global_resources:
         workflow.register_resource("gpu", 1)

@@ -30,7 +30,7 @@ for maker in list(workflow.rules):
             input:
                 stored_entry_of(RESULT_OF_RULE[maker.name]),
             output:
-                *maker.output,
+                *(directory(str(x)) if x.is_directory else str(x) for x in maker.output),
             log:
                 *maker.log,
             localrule: True

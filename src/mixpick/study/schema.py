@@ -133,7 +133,8 @@ class Study(Settings):
         for setting, points in model.window_needs().items():
             if points > length:
                 raise MixpickError(
-                    f"{key}.{setting} is {points}, which is longer than the window (length: {length})"
+                    f"{key}.{setting} is {points}, "
+                    f"which is longer than the window (length: {length})"
                 )
         try:
             model.training.require_step_fits(length)
@@ -197,7 +198,7 @@ class Study(Settings):
     @cached_property
     def _usual_corpora(self) -> tuple[str, ...]:
         """What a later release brings joins no study unasked."""
-        holds_mixed11 = any("mixed11" in parts for parts in (self.corpora, *self.corpora.values()))
+        holds_mixed11 = "mixed11" in {*self.corpora, *(x for y in self.corpora.values() for x in y)}
         sources = (*papers_generators(), *self.own_generators, "real")
         return (*sources, *["mixed11"] * holds_mixed11, *self.corpora)
 

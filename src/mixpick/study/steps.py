@@ -34,7 +34,7 @@ class Prepared(NamedTuple):
         return Benchmark.prepared(self.record, self.folder)
 
 
-def write_file(function: str, name: str, out: Path, machine: Machine, **arguments: Any) -> None:
+def write_file(function: str, name: str, out: Path, machine: Machine, /, **arguments: Any) -> None:
     """Call `module:function`, which writes the one file or folder that its `out` names."""
     opened = {key: x.open() if isinstance(x, Prepared) else x for key, x in arguments.items()}
     load(function)(out=out / name, **opened)

@@ -25,7 +25,10 @@ def test_the_report_gives_the_keys_and_says_that_nothing_was_edited(make_study, 
 
 def test_edited_and_unverified_results_are_named(make_study, analyse):
     provenance = CLEAN | {
-        "edited": {"mixpick.generators.ets": ["mixpick.generators.draws", "<i>mine"]},
+        "edited": {
+            "mixpick.generators.ets": ["mixpick.generators.draws", "<i>mine"],
+            "mixpick.generators.sde": ["mixpick.generators.sde"],
+        },
         "harmless": ["mixpick.models.moirai"],
         "unverified": {f"{RUN}/model": "its record is lost", "shards/walk": "its record is lost"},
     }
@@ -33,12 +36,13 @@ def test_edited_and_unverified_results_are_named(make_study, analyse):
     section = provenance_of(folder)
     assert (
         "mixpick.generators.ets differs from the release, by edits to mixpick.generators.draws "
-        "and &lt;i&gt;mine."
+        "and &lt;i&gt;mine. mixpick.generators.sde was edited."
     ) in section
     assert "Edits to mixpick.models.moirai were declared harmless" in section
     assert section.count("(not verified)") == 2
     (caution,) = load_results(folder).cautions
-    assert f"{RUN}/model and shards/walk. The reason: its record is lost. --forcerun" in caution
+    assert f"{RUN}/model and shards/walk. The reason: its record is lost." in caution
+    assert "--forcerun" in caution
     assert caution in (folder / "report.html").read_text(encoding="utf-8")
     for name in read_json(folder / "tables/index.json")["tables"]:
         assert caution in (folder / f"tables/{name}.md").read_text(encoding="utf-8")

@@ -66,8 +66,8 @@ def unverified_results(reasons: Mapping[str, str]) -> Iterator[str]:
         rest = " study.json lists them all." * (len(paths) > _MOST_PATHS)
         yield (
             f"Taken over from release 0.1.0 but not verified: {listed(paths, _MOST_PATHS)}. "
-            f"The reason: {reason.rstrip('.')}.{rest} --forcerun on their rule or file makes "
-            "them again."
+            f"The reason: {reason.rstrip('.')}.{rest} To make them again, use --forcerun on "
+            "their rule or file."
         )
 
 

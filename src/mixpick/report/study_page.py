@@ -101,8 +101,9 @@ def _provenance(results: Results) -> dict[str, str]:
 
 def _edits(provenance: Provenance) -> dict[str, str]:
     edited = " ".join(
-        f"{component} differs from the release"
-        + (f", by edits to {listed(modules, len(modules))}." if modules else ".")
+        f"{component} was edited."
+        if set(modules) <= {component}
+        else f"{component} differs from the release, by edits to {listed(modules, len(modules))}."
         for component, modules in provenance.edited.items()
     )
     harmless = listed(provenance.harmless, len(provenance.harmless))

@@ -99,14 +99,14 @@ def rank_shift(results: Results, comparisons: Comparisons) -> Panels:
     shifts = comparisons.rank_shifts
     if not shifts:
         raise Unavailable("it needs two models that share at least two corpora")
-    room = room_for(results.corpora) + 0.3
+    room, most = room_for(results.corpora) + 0.3, max(len(shift.ranks) for shift in shifts)
     panels = Panels(
         "rank_shift",
         "How ranks move between models",
         "Corpora by CRPS, best at the top. A steep line is a corpus that suits one model more than "
         "the other, though neighbouring ranks may be tied. ρ is Spearman's rank correlation.",
         panels=len(shifts),
-        size=(WIDE, max(len(shift.ranks) for shift in shifts) * ROW + 0.8),
+        size=(WIDE, most * ROW + 0.8),
     )
     for shift in shifts:
         (one, other), ranks = shift.models, shift.ranks
@@ -121,8 +121,10 @@ def rank_shift(results: Results, comparisons: Comparisons) -> Panels:
             axes.plot([0, 1], [left, right], color=COLOURS[kind], marker=MARKERS[kind], lw=width)
             axes.text(-0.07, left, f"{shorten(name)}  {left}", ha="right", va="center")
             axes.text(1.07, right, f"{right}  {shorten(name)}", va="center")
+        # Rows are taller in a panel of fewer corpora, but its headings stay level with the others.
+        above = (1 - len(ranks) / most) / 2
         for x, model in enumerate((one, other)):
-            axes.text(x, 0, shorten(model), ha="center", weight="bold")
+            axes.text(x, above, shorten(model), ha="center", weight="bold")
         axes.set(xlim=(-0.04, 1.04), ylim=(len(ranks) + 0.5, 0.5))
         axes.set_axis_off()
     return panels

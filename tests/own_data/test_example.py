@@ -58,4 +58,4 @@ def test_a_csv_becomes_a_report_that_follows_edits_but_not_moves(tmp_path):
     (moved / "downloads/employment.csv").write_text(text)
     assert run(moved, "-n") == set()
     (moved / "downloads/employment.csv").write_text(text.replace("109086", "109087"))
-    assert {"write_own_benchmark", "sample_own", "train_model"} <= run(moved, "-n")
+    assert {"prepare_benchmark", "sample_own", "train_model"} <= run(moved, "-n")

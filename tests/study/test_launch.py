@@ -29,7 +29,7 @@ def understood(arguments):
         ("--configfile my.yaml -- tables", ["my.yaml"], ["tables"]),
         ("--configfile my.yaml more.yaml train all", ["my.yaml", "more.yaml"], ["train", "all"]),
         ("--configfile my.yaml results/my/study.json", ["my.yaml"], ["results/my/study.json"]),
-        ("-n my.yaml evaluate_baseline", ["my.yaml"], ["evaluate_baseline"]),
+        ("-n my.yaml evaluate", ["my.yaml"], ["evaluate"]),
         ("train --cores 2 my.yaml -c1 tables", ["my.yaml"], ["train", "tables"]),
         ("--profile slurm my.yaml --forcerun train_model", ["my.yaml"], []),
         ("my.yaml tables -n", ["my.yaml"], ["tables"]),

@@ -16,7 +16,6 @@ import yaml
 from mixpick.analysis.release import DOWNLOAD_FOLDER, require_release
 from mixpick.locations import PROJECT
 from mixpick.settings import merge
-from mixpick.study.targets import RULES, TARGETS
 
 pytestmark = pytest.mark.slow
 # Installing is test_install.py's, and the checks are CI's own commands.
@@ -114,19 +113,3 @@ def test_the_rule_graph_is_the_workflows(project):
     drawn = set(re.findall(r"(\w+) --> (?=(\w+))", page))
     assert drawn <= edges
     assert {rule for edge in drawn for rule in edge} == set(names.values()) - set(targets)
-
-
-def test_the_command_knows_the_workflows_rules(project):
-    (project.folder / "my.csv").write_text("y\n1\n")
-    pool = {"origin": "gift-eval-pretrain"}
-    variants = [
-        {"origin": "embedded"},
-        {"origin": "own", "path": "my.csv"},
-        pool | {"path": "src"},
-        pool | {"path": None},
-    ]
-    found = set()
-    for real in variants:
-        project.configure(real=real, search={})
-        found |= set(re.findall(r"^(\w+)(?: \(|$)", project.run("--list-rules"), re.M))
-    assert {rule for rule in found if not rule.startswith("reuse_")} == {*RULES, *TARGETS}

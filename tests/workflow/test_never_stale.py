@@ -43,7 +43,7 @@ def test_deleted_shards_retrain_nothing(sales):
     shutil.rmtree(sales.results / "shards")
     sales.configure(analysis={"feature_windows": 20})
     reused = {"reuse_shard ets 00000", "reuse_shard sde 00000", "reuse_real"}
-    assert sales.plan() == reused | manifests | {"measure_features", "make_figures", "make_report"}
+    assert sales.plan() == reused | {"measure_features", "make_figures", "make_report"}
 
     assert sales.mixpick("clean", "--delete").count("_store/shards/") == 3
     sales.configure(models={"moirai": {"forecast": {"samples": 7}}})
@@ -104,7 +104,7 @@ def test_a_study_runs_once_at_a_time_and_an_older_job_overwrites_nothing(sales):
     snakemake.kill()
     assert sales.jobs_run("tables") == runs("smooth") | TABLES
     os.kill(job, signal.SIGCONT)
-    wait_for(lambda: "changed while it ran" in log.read_text())
+    wait_for(lambda: "changed while it ran" in read_status(log).message, 60)
     assert read_json(sales.results / MODEL / "training.json")["steps"] == 6
     assert sales.plan("tables") == set()
     assert_right_scores(sales)

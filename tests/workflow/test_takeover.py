@@ -1,10 +1,8 @@
 """Studies that release 0.1.0 made, taken over in place. Its code comes from git."""
 
-import io
 import json
 import shutil
 import subprocess
-import tarfile
 
 import pandas as pd
 import pytest
@@ -25,7 +23,7 @@ def old_release(tmp_path_factory):
     if archive.returncode:
         pytest.skip(f"needs the commit {RELEASE} in git")
     old = Project(tmp_path_factory.mktemp("old"))
-    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(old.folder, filter="data")
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=old.folder, check=True)
     benchmark = {"origin": "embedded", "tasks": ["hyndsight"]}
     write_sales_study(old.folder, train_models=["chronos"], benchmark=benchmark)
     old.run("tables", "--cores", 2)

@@ -9,11 +9,13 @@ import time
 from contextlib import nullcontext
 
 from snakemake.exceptions import WorkflowError
+from snakemake.iocontainers import Wildcards
 from snakemake.jobs import Job as SnakemakeJob
 from snakemake.settings.types import RerunTrigger
 
 from mixpick.corpus.space import require_space
 from mixpick.errors import EXPECTED, described
+from mixpick.store.results import Need
 from mixpick.study import workers
 from mixpick.study.job import Job, machine_of, reuse_in_process
 from mixpick.study.plan import Plan
@@ -31,17 +33,37 @@ def expected_precision():
     return "fp32" if study.device == "cpu" or has_no_gpu else "bf16"
 
 
+def wanted_by(dag):
+    """What the targets on the command line ask for."""
+    for each in dag.targetrules:
+        if each.name in TARGETS:
+            yield from TARGETS[each.name](analysis)
+        elif each.name in RESULT_OF_RULE and not each.has_wildcards():
+            yield RESULT_OF_RULE[each.name](Wildcards()).need()
+    for file in dag.targetfiles:
+        for name, result_of in RESULT_OF_RULE.items():
+            if workflow.get_rule(name).is_producer(file):
+                result = result_of(Wildcards(fromdict=workflow.get_rule(name).get_wildcards(file)))
+                yield Need(result, [Path(file)])
+
+
 def plan_then_build_dag(build_dag=workflow._build_dag):
     dag, executes = workflow.dag, workflow.execution_settings is not None
     # A job's own Snakemake, on a cluster, runs what it is told. `--dag` and the like show all.
     if executes and workflow.is_main_process:
         forced = [*(rule.name for rule in dag.forcerules), *map(str, dag.forcefiles)]
         try:
+            if workflow.touch:
+                raise MixpickError(
+                    "--touch cannot vouch for a result. To keep results across an edit of the "
+                    "code, see `mixpick harmless --help`. An upgrade needs no such step."
+                )
             if not workflow.dryrun:
                 state["lock"] = folder.lock_for_running()
             state["plan"] = Plan(analysis, expected_precision(), forced)
+            state["jobs"] = state["plan"].jobs_for(wanted_by(dag))
             if not workflow.dryrun:
-                state["plan"].begin(STUDY_FILES, CHANGES)
+                state["plan"].begin(STUDY_FILES, CHANGES, state["jobs"])
         except EXPECTED as error:
             sys.exit(f"Error: {described(error)}")
         dag.ignore_incomplete = True
@@ -59,23 +81,21 @@ workflow._build_dag = plan_then_build_dag
 SnakemakeJob.check_protected_output = allow_read_only_outputs
 
 
-def planned(result):
-    """The plan, which has told Snakemake if the files at the result's paths must go."""
-    if (plan := state.get("plan")) and plan.is_stale(result):
+def is_due(result):
+    """Whether the plan has a job for it. Snakemake is told if the files at its paths must go."""
+    if (due := result in state["jobs"]) and any(map(Path.exists, result.files.values())):
         workflow.dag.forcefiles.update(map(str, result.files.values()))
-    return plan
+    return due
 
 
-def inputs_of(result_of, more=lambda: []):
+def inputs_of(result_of, more=list):
     def inputs(wildcards):
         if not workflow.is_main_process:
             return []
         result = result_of(wildcards)
-        plan = planned(result)
-        needs = plan.inputs(result) if plan else result.needs
-        files = [str(path) for need in needs for path in need.paths]
-        is_finished = plan and plan.is_current(result) and plan.is_whole(result)
-        return [ancient(file) for file in files + ([] if is_finished else more())]
+        if "plan" in state and not is_due(result):
+            return []
+        return [*(str(path) for need in result.needs for path in need.paths), *more()]
 
     return inputs
 
@@ -93,8 +113,9 @@ def stored_entry_of(result_of):
     """An input that does not exist makes Snakemake turn to the rule that computes the result."""
 
     def inputs(wildcards):
-        plan = planned(result := result_of(wildcards))
-        return [] if plan and plan.stored(result) else f"{RESULTS}/not-in-the-store"
+        result = result_of(wildcards)
+        is_stored = "plan" in state and is_due(result) and state["plan"].stored(result)
+        return [] if is_stored else f"{RESULTS}/not-in-the-store"
 
     return inputs
 
@@ -151,10 +172,8 @@ onstart:
             require_space(place, points_to_write(jobs) // study.length, study.length)
     except MixpickError as error:
         sys.exit(f"Error: {error}")
-    makers = [job for job in jobs if job.rule.name in RESULT_OF_RULE]
-    state["plan"].save(STUDY_FILES, CHANGES, [RESULT_OF_RULE[x.rule.name](x.wildcards) for x in makers])
     logger.info(f"Study {study.name}: {len(study.runs)} runs, results in {RESULTS}")
-    workers.preload_for({job.rule.name for job in makers if workflow.local_exec or job.is_local})
+    workers.preload_for({job.rule.name for job in jobs if workflow.local_exec or job.is_local})
     for each in workflow.rules:
         if "job" in each.params.keys():
             each.run_func = without_a_new_python(each.run_func)

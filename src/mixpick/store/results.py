@@ -20,6 +20,7 @@ class Need(NamedTuple):
     result: "Result"
     paths: Sequence[Path]
     """Those of its files that are read."""
+    with_downloads: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,7 +81,7 @@ class Result:
         def bare(other: Result) -> Result:
             return Result(other.rule, other.key, other.files, other.log)
 
-        needs = [Need(bare(need.result), need.paths) for need in self.needs]
+        needs = [need._replace(result=bare(need.result)) for need in self.needs]
         return replace(self, needs=needs, follows=[bare(each) for each in self.follows])
 
 

@@ -154,7 +154,7 @@ class AnalysisRecipes:
             "mixpick.analysis.source_features:write_features",
             self._statistics(benchmark, "features"),
             benchmark,
-            [*self._scored(self.recipes.benchmark(benchmark)), *self.shards()],
+            [*self._scored(), self.recipes.data(benchmark), *self.shards()],
             windows,
             data=self.recipes.prepared(benchmark),
             feature_windows=windows,

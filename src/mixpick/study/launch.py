@@ -7,7 +7,7 @@ from pathlib import Path
 
 from mixpick.errors import unknown
 from mixpick.locations import PROJECT
-from mixpick.study.targets import RULES, TARGETS
+from mixpick.study.targets import TARGETS
 from mixpick.study.yaml_files import SHIPPED, find_study, read_mapping
 
 _SNAKEFILE = PROJECT / "Snakefile"
@@ -81,6 +81,6 @@ def _checked_study(name_or_path: str) -> str:
 
 def _checked_target(target: str) -> str:
     """Snakemake would blame the workflow's input functions for a name that no rule has."""
-    if "/" not in target and target not in TARGETS and target not in RULES:
+    if "/" not in target and target not in TARGETS:
         raise unknown("target", target, TARGETS)
     return target

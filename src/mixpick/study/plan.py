@@ -3,7 +3,7 @@
 It goes by keys alone, and never by the times of files or by what Snakemake remembers.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -88,41 +88,69 @@ class Plan:
             return record.content
         return entry.record.content if entry else None
 
-    def is_stale(self, result: Result) -> bool:
-        """Whether files that lie at its paths must be replaced. Snakemake sees absent ones."""
-        if not self.is_current(result):
-            return any(path.exists() for path in result.files.values())
-        looks_whole = all(path.exists() for path in result.files.values())
-        can_be_mended = bool(self.stored(result) or result.downloads or not result.stored_as)
-        return looks_whole and not self.is_whole(result) and can_be_mended
+    def jobs_for(self, wanted: Iterable[Need]) -> set[Result]:
+        """The results to make or to take from the store, so that `wanted` are there and right.
 
-    def inputs(self, result: Result) -> Sequence[Need]:
-        """A finished result needs nothing, so that deleted shards cannot bring it back."""
-        if not self.is_current(result) or not self.is_whole(result):
-            return result.needs
-        # Should one that it follows be made again, Snakemake then makes this one too.
-        gone = {x for x in result.follows if not all(map(Path.exists, x.files.values()))}
-        return [need for need in result.needs if need.result in gone]
+        A finished result needs nothing, so deleted shards cannot bring it back.
+        """
+        jobs: set[Result] = set()
+        kept: set[Result] = set()
+        pending, seen = list(wanted), set()
 
-    def begin(self, files: Sequence[PathLike], changes: Mapping[str, Any]) -> None:
+        def add(result: Result) -> None:
+            jobs.add(result)
+            pending.extend(() if self.stored(result) else result.needs)
+
+        while pending:
+            while pending:
+                need = pending.pop()
+                asked = need.result, *need.paths, need.with_downloads
+                if asked not in seen and need.result not in jobs and self._lacks(need):
+                    add(need.result)
+                seen.add(asked)
+                kept.add(need.result)
+            # What follows a result is no longer right if that may now come out otherwise.
+            while outdated := [x for x in kept - jobs if self._follows_any(x, jobs)]:
+                for result in outdated:
+                    add(result)
+        return jobs
+
+    def _lacks(self, need: Need) -> bool:
+        result, paths = need.result, need.paths
+        downloads = result.downloads if need.with_downloads else ()
+        if not self.is_current(result) or not all(map(Path.exists, (*paths, *downloads))):
+            return True
+        record = self.record(result)
+        assert record is not None
+        inside = (result.in_study(name) for name in record.checksums if "/" in name)
+        read = [path for path in inside if not set(path.parents).isdisjoint(paths)]
+        return not all(map(Path.exists, read))
+
+    def _follows_any(self, result: Result, jobs: set[Result]) -> bool:
+        record = self.record(result)
+        assert record is not None
+        return any(
+            each in jobs
+            and not (each.repeatable and result.stored_as)
+            and not ((entry := self.stored(each)) and entry.record.content == then)
+            for each, then in zip(result.follows, record.followed, strict=True)
+        )
+
+    def begin(
+        self, files: Sequence[PathLike], changes: Mapping[str, Any], jobs: set[Result]
+    ) -> None:
         """Write what planning has found. Every step of this can be interrupted and repeated."""
         require_writable(self.store.root)
         self.recipes.cuts.save()
         for path, record in self._taken_over.items():
             record.write(path)
-        self.save(files, changes)
+        forced = list(filter(self.is_forced, jobs))
+        self.folder.save_plan(files, changes, self.store.root, [*self.results, *jobs], forced)
         for run in self.study.runs:
             if self.record(trained := self.recipes.run(run)) and trained.path.is_dir():
                 write_carried(trained.path, self.recipes.carried(run))
         for result in self.results:
             self._share(result)
-
-    def save(
-        self, files: Sequence[PathLike], changes: Mapping[str, Any], more: Sequence[Result] = ()
-    ) -> None:
-        results = [*self.results, *more]
-        forced = list(filter(self.is_forced, results))
-        self.folder.save_plan(files, changes, self.store.root, results, forced)
 
     def _share(self, result: Result) -> None:
         """Publish what the store lacks: a study that was taken over, or a store that was purged."""

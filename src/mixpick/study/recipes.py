@@ -174,6 +174,11 @@ class Recipes:
             downloads=[Path(str(in_place), each, "state.json") for each in downloaded],
         )
 
+    def data(self, name: str | None) -> Need:
+        """A benchmark's record and its data, wherever those lie."""
+        benchmark = self.benchmark(name)
+        return benchmark.need()._replace(with_downloads=True)
+
     def prepared(self, name: str | None) -> steps.Prepared:
         settings, files = self.study.all_benchmarks[name], self.benchmark(name).files
         folder = settings.kind.in_place(settings) or files["benchmark"]
@@ -185,7 +190,7 @@ class Recipes:
         """The inputs of a result that reads a benchmark's data, after those given."""
         benchmark = self.benchmark(name)
         return {
-            "needs": [*needs, benchmark.need()],
+            "needs": [*needs, self.data(name)],
             "follows": [*follows, *([benchmark] if benchmark.downloads else [])],
             "reads": [] if "benchmark" in benchmark.files else benchmark.reads,
         }

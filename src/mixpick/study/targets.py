@@ -41,12 +41,3 @@ TARGETS: "dict[str, Target]" = {
     "crosscheck": lambda x: (x.crosscheck(run).need() for run in x.study.crosschecked_runs),
     "published": lambda x: [x.published_tables().need()],
 }
-RULES = (
-    *("generate_shard", "generate_own_shard", "sample_own", "sample_embedded", "plan_real_copy"),
-    *("plan_real_download", "sample_dataset", "stream_dataset", "assemble_real", "build_corpus"),
-    *("train_model", "prepare_benchmark", "fetch_benchmark", "evaluate_baseline", "evaluate_model"),
-    *("crosscheck_model", "run_proxy", "propose_mixture", "build_learned_corpus", "describe_study"),
-    *("collect_scores", "compare_corpora", "resample_scores", "measure_features", "make_tables"),
-    *("make_figures", "make_report", "download_published", "make_published_tables"),
-)
-"""The rules that make results. `--forcerun` takes these names."""

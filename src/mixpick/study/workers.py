@@ -6,6 +6,7 @@ server loads none of mixpick, so each job still reads the code afresh.
 
 import multiprocessing
 import os
+import sys
 from collections.abc import Iterable
 
 from mixpick.store.results import Machine
@@ -34,8 +35,9 @@ _CONTEXT = multiprocessing.get_context("forkserver")
 
 def preload_for(rules: Iterable[str]) -> None:
     libraries = [library for rule in rules for library in _BY_RULE.get(rule, ())]
-    # A job loads the program that started the workflow, as multiprocessing has it.
-    _CONTEXT.set_forkserver_preload([*_EVERY_JOB, *dict.fromkeys(libraries), "snakemake.cli"])
+    if not sys.modules["__main__"].__spec__:  # multiprocessing loads a main script in each job.
+        libraries.append("snakemake.cli")
+    _CONTEXT.set_forkserver_preload([*_EVERY_JOB, *dict.fromkeys(libraries)])
     # Threads do not survive a fork. Each job tells torch and the generators how many it has.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 

@@ -19,3 +19,4 @@ models:
     training: {steps: 50_000}
   moirai:  # Moirai-Small
     training: {steps: 50_000}
+    forecast: {gaps: zero-on-gift-eval}  # As upstream, where the paper's scores are reproduced.

@@ -109,7 +109,7 @@ def generate(name: str, count: int, out: Path, **options: Any) -> None:
     "--season",
     type=click.IntRange(1),
     help="Steps that seasonal naive repeats, for a file of your own, such as 7 for days.  "
-    "[default: GIFT-Eval's for the frequency]",
+    "[default: the one that the series have before their test period]",
 )
 @_READING
 @click.option("--task", "tasks", multiple=True, help="Only this task or data set. Repeatable.")

@@ -88,7 +88,7 @@ EMBEDDED = {
 
 def test_the_embedded_benchmark_has_its_shapes_and_the_births_of_gift_eval(tmp_path):
     tasks = {task.key: task for task in all_tasks("embedded")}
-    settings = BenchmarkSettings(origin="embedded", tasks=tasks)
+    settings = BenchmarkSettings(origin="embedded", tasks=list(tasks))
     settings.kind.prepare(settings, tmp_path / "data", tmp_path / "record.json")
     loaded = {key: load_windows(task, tmp_path / "data") for key, task in tasks.items()}
     assert {

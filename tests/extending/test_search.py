@@ -4,7 +4,7 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 
 from mixpick.benchmark.benchmarks import Benchmark
-from mixpick.benchmark.tasks import all_tasks, select
+from mixpick.benchmark.tasks import Task, all_tasks, select
 from mixpick.benchmark.windows import Windows
 from mixpick.errors import MixpickError
 from mixpick.generators.registry import papers_generators
@@ -57,6 +57,13 @@ def test_validation_ends_before_every_test_window_of_its_data_set():
         for windows in found:
             last_period_ends = windows.series[series][-1] + 1 / steps[windows.task.freq]
             assert first_tested - 20 < last_period_ends <= first_tested + 1e-6
+
+
+def test_validation_ends_where_each_series_own_test_period_begins():
+    task = Task("mine/D/h5", "mine", "D", "h5", "Sales", horizon=5, season=1)
+    benchmark = Benchmark.from_series("mine", {task: [np.arange(200), np.arange(20)]})
+    (windows,) = validation_windows(benchmark, most_series=9)
+    assert [len(values) for values in windows.series] == [180, 15]
 
 
 def test_series_too_short_to_validate_are_left_out_and_the_rest_capped():

@@ -108,7 +108,7 @@ def test_the_padding_of_a_short_series_is_masked(saved, model, points):
         alone, padded = (forecaster.sample(x, 8, seed=0)[0] for x in ([short], [short, long]))
     else:
         alone, padded = (forecaster.outputs(x, 8, 32)[0] for x in ([short], [short, long]))
-        assert alone[12, 0] == pytest.approx(short.mean(dtype=float))
+        assert alone[12, 0] == pytest.approx(np.pad(short, (30, 0), "edge")[-32:].mean(dtype=float))
     np.testing.assert_allclose(padded, alone, atol=1e-5, rtol=1e-5)
 
 

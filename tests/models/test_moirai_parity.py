@@ -12,6 +12,7 @@ from mixpick.models.weights_file import to_upstream
 
 upstream = pytest.importorskip("uni2ts.model.moirai", reason="needs the reference dependency group")
 SMALL = {"training": {"steps": 2000}}
+AS_UPSTREAM = {"gaps": "zero"}
 
 
 @pytest.fixture(scope="module")
@@ -80,7 +81,9 @@ def upstream_forecast(module, horizon, context, size, samples=20):
 @torch.no_grad()
 def test_predictive_densities_match(saved, module, contexts, size):
     contexts = [*contexts, np.full(50, np.nan, np.float32)]
-    forecaster = load_forecaster(saved["moirai"], {"context": 150, "patch_size": size})
+    forecaster = load_forecaster(
+        saved["moirai"], {"context": 150, "patch_size": size, **AS_UPSTREAM}
+    )
     outputs = torch.tensor(forecaster.outputs(contexts, 70, size)).transpose(0, 1)
     raw, mean, deviation = outputs[:12].float(), outputs[12], outputs[13]
     z = torch.randn(mean.shape, generator=torch.Generator().manual_seed(0))
@@ -101,7 +104,9 @@ def test_predictive_densities_match(saved, module, contexts, size):
 
 @torch.no_grad()
 def test_automatic_patch_size_scores_match(saved, module, contexts):
-    forecaster = load_forecaster(saved["moirai"], {"context": 150, "patch_size": "auto"})
+    forecaster = load_forecaster(
+        saved["moirai"], {"context": 150, "patch_size": "auto", **AS_UPSTREAM}
+    )
     theirs = upstream_forecast(module, 40, 150, "auto")
     expected = [theirs._val_loss(size, *upstream_inputs(contexts, 190)) for size in (8, 16, 32, 64)]
     np.testing.assert_allclose(forecaster.misfits(contexts, 40), np.array(expected), rtol=1e-4)
@@ -110,7 +115,7 @@ def test_automatic_patch_size_scores_match(saved, module, contexts):
 @pytest.mark.parametrize("size", [16, "auto"])
 @torch.no_grad()
 def test_samples_follow_upstreams_distribution(saved, module, contexts, size):
-    settings = {"context": 64, "patch_size": size, "samples": 1000}
+    settings = {"context": 64, "patch_size": size, "samples": 1000, **AS_UPSTREAM}
     forecaster = load_forecaster(saved["moirai"], settings)
     ours = np.hstack([forecaster.sample(contexts[:2], 4, seed) for seed in (0, 1)])
     theirs = upstream_forecast(module, 4, 64, size, samples=2000)

@@ -42,9 +42,10 @@ def test_each_bin_centre_has_its_own_token_and_outliers_stay_in_the_vocabulary()
 
 
 @pytest.mark.parametrize("kind", SERIES)
-def test_moirai_scales_by_the_mean_and_deviation(saved, kind):
-    exact = SERIES[kind].astype(float)
-    outputs = load_forecaster(saved["moirai"]).outputs([SERIES[kind]], 1, 32)
+@pytest.mark.parametrize(("gaps", "read"), [("zero", 100), ("fill", 96)])
+def test_moirai_scales_by_the_mean_and_deviation(saved, kind, gaps, read):
+    exact = SERIES[kind][-read:].astype(float)
+    outputs = load_forecaster(saved["moirai"], {"gaps": gaps}).outputs([SERIES[kind]], 1, 32)
     expected = [exact.mean(), np.sqrt(exact.var(ddof=1) + 1e-5)]
     assert outputs[0, 12:, 0].tolist() == pytest.approx(expected, rel=1e-12)
 
@@ -63,11 +64,16 @@ def test_huge_values_are_forecast_as_small_ones_in_another_unit(saved, model):
 
 
 def test_a_small_swing_on_a_high_level_survives_in_moirais_forecast(saved):
-    # Whole patches, because Moirai reads the padding of a patch as zeros.
     forecaster = load_forecaster(saved["moirai"])
-    low, high = (forecaster.sample([SWING[:96] + level], 8, seed=0) for level in (0, 1e6))
+    low, high = (forecaster.sample([SWING + level], 8, seed=0) for level in (0, 1e6))
     # float32 steps by 1/16 there.
     np.testing.assert_allclose(high - 1e6, low, atol=0.07, rtol=1e-5)
+
+
+def test_float64_keeps_a_swing_that_float32_would_lose(saved):
+    forecaster, swing = load_forecaster(saved["moirai"]), SWING.astype(float)
+    low, high = (forecaster.predict([swing + level], 8) for level in (0, 5e9))
+    np.testing.assert_allclose(high - 5e9, low, atol=1e-3, rtol=1e-5)
 
 
 def test_a_small_swing_on_a_high_level_survives_in_moirais_bfloat16_loss(small_trainee):

@@ -9,12 +9,14 @@ from click.testing import CliRunner
 from gluonts.time_feature import get_seasonality
 from pyarrow import parquet
 
-from mixpick.benchmark.benchmarks import Benchmark
+from mixpick import Benchmark, evaluate
+from mixpick.analysis.cautions import missing_season
 from mixpick.benchmark.command import evaluate_command
 from mixpick.benchmark.leaderboard import MASE, read_results
 from mixpick.benchmark.own import read_benchmark, require_unit, write_own
 from mixpick.cli import main
 from mixpick.errors import MixpickError
+from mixpick.series.reading import OwnData
 from mixpick.study.loading import load_study
 
 
@@ -28,7 +30,7 @@ def save(tmp_path, long_table):
 
 
 @pytest.mark.parametrize("freq", ["15min", "h", "D", "B", "W", "ME", "QE", "YE"])
-def test_seasons_are_those_of_gluonts(save, freq):
+def test_series_that_show_no_season_either_way_get_that_of_gluonts(save, freq):
     task = read_benchmark(save({"a": np.arange(30)}, freq), 4).windows.task
     assert task.season == get_seasonality(freq)
 
@@ -45,6 +47,52 @@ def test_a_very_short_series_is_named_and_costs_the_others_no_window(save, tmp_p
     assert windows.cuts.tolist() == [[258, 272, 286], [358, 372, 386]]
     with pytest.raises(MixpickError, match="the longest has 400 steps of D"):
         read_benchmark(path, 399)
+
+
+def test_each_series_has_the_windows_and_the_scale_that_it_has_alone(save, tmp_path):
+    random = np.random.default_rng(0)
+    series = {name: random.normal(size=n) for name, n in {"a": 300, "b": 12, "c": 100}.items()}
+    write_own(read_benchmark(save(series), 7, season=2), tmp_path / "data", tmp_path / "record")
+    [row] = evaluate("seasonal-naive", Benchmark.prepared(tmp_path / "record", tmp_path / "data"))
+    errors = [
+        np.abs(x[cut : cut + 7] - np.resize(x[cut - 2 : cut], 7)).mean()
+        / np.abs(x[2:cut] - x[: cut - 2]).mean()
+        for x, windows in zip(series.values(), (5, 1, 2), strict=True)
+        for cut in range(len(x) - 7 * windows, len(x), 7)
+    ]
+    assert row[MASE] == pytest.approx(np.mean(errors), rel=1e-6)
+
+
+def test_a_new_store_leaves_the_others_their_windows(reference_data):
+    folder = reference_data("MIXPICK_TEST_INPUTS") / "reading"
+    own = read_benchmark(folder / "ten_stores_and_a_new_one.csv", 7)
+    counts = dict(zip(own.scored, own.windows.counts.tolist(), strict=True))
+    assert counts == {"new": 1, **{f"s{number}": 16 for number in range(10)}}
+
+
+def test_a_record_of_the_first_release_keeps_equal_windows(save, tmp_path):
+    own = read_benchmark(save({"a": np.arange(300), "b": np.arange(30)}), 7)
+    write_own(own, tmp_path / "data", tmp_path / "record")
+    record = json.loads((tmp_path / "record").read_text())
+    assert not list(missing_season({"origin": "own"}, tmp_path / "record"))
+    del record["own"]["task"]["equal_windows"], record["own"]["season_from"]
+    (tmp_path / "record").write_text(json.dumps(record))
+    benchmark = Benchmark.prepared(tmp_path / "record", tmp_path / "data")
+    assert benchmark.load(benchmark.tasks[0]).cuts.tolist() == [[293], [23]]
+    assert list(missing_season({"origin": "own"}, tmp_path / "record"))
+
+
+def test_a_high_level_changes_no_scaled_error(monkeypatch, tmp_path):
+    swing = np.random.default_rng(0).integers(20, size=60).cumsum().astype(float)
+    rows = []
+    for level in (0, 5e9):
+        data = OwnData("D", {"a": swing + level})
+        monkeypatch.setattr("mixpick.benchmark.own.read_series", lambda *_, data=data: data)
+        write_own(read_benchmark(tmp_path, 4), tmp_path / "data", tmp_path / "record")
+        stored = Benchmark.prepared(tmp_path / "record", tmp_path / "data")
+        rows += evaluate("seasonal-naive", stored)
+    for metric in (MASE, "MSIS"):
+        assert rows[1][metric] == pytest.approx(rows[0][metric], rel=1e-6)
 
 
 def test_a_file_on_which_the_baseline_is_perfect_is_refused(save):
@@ -70,13 +118,11 @@ def test_the_command_scores_a_file(save, tmp_path):
     assert "is one task" in run("--out", out, "--horizon", 8, "--term", "short")
 
 
-def test_a_season_of_ones_own_sets_the_baseline(save, tmp_path):
+def test_the_season_is_that_of_the_data_unless_it_is_set(save, tmp_path):
     days = np.arange(140)
     path, out = save({"a": 100 * (days % 7) + days}), tmp_path / "scores.csv"
-    assert "repeats the last value" in evaluate_command("seasonal-naive", path, out, horizon=7)
-    said = evaluate_command("seasonal-naive", path, out, horizon=7, season=7)
-    assert "season 7" in said
-    assert "last value" not in said
+    assert "season 1," in evaluate_command("seasonal-naive", path, out, horizon=7, season=1)
+    assert "The season of 7 was chosen" in evaluate_command("seasonal-naive", path, out, horizon=7)
     assert read_results(out)["MAE[0.5]"].item() == 7  # Only the week's rise is missed.
     with pytest.raises(MixpickError, match=r"the season is 365, but .* at most 133 steps"):
         evaluate_command("seasonal-naive", path, out, horizon=7, season=365)

@@ -5,14 +5,15 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
-from mixpick.corpus.leaks import Calendar, HeldOut
-from mixpick.corpus.leaks import Tested as BenchmarkSeries
+from mixpick import Benchmark, Task
+from mixpick.benchmark.held_out import find_cut
 from mixpick.corpus.real.embedded import all_series, load_series, sample_embedded
 from mixpick.corpus.real.planning import Request
 from mixpick.corpus.real.pools import catalogue
 from mixpick.errors import MixpickError
+from mixpick.series.reading import OwnData
 
-# The shortest series has 150 steps, so a horizon of 10 makes two test windows.
+# At a horizon of 10, two test windows cover a tenth of each.
 LENGTHS, TESTED = {"a": 150, "b": 200, "c": 180}, 20
 CUTS = {name: length - TESTED for name, length in LENGTHS.items()}
 
@@ -126,19 +127,12 @@ def test_monthly_totals_end_before_a_daily_test_period(sample, long_table):
     assert sample(monthly, daily).ends == {"a": 2 * 12 + 5}
 
 
-@pytest.mark.parametrize("rate", [0.15, 1, 20])
-def test_counts_are_found_under_another_name_but_not_by_chance(rate):
-    tested, unrelated = np.random.default_rng(0).poisson(rate, (2, 200, 300)).astype(np.float32)
-    held_out = HeldOut((BenchmarkSeries(values, 270) for values in tested), Calendar({}, 0))
-    assert {len(held_out.by_value(values[7:])) for values in tested} == {263}
-    assert {len(held_out.by_value(values)) for values in unrelated} == {300}
-
-
 def test_the_embedded_pool_keeps_clear_of_a_users_benchmark(tmp_path):
     [sunspots] = load_series(catalogue("embedded")["sunspots"]).values()
-    held_out = HeldOut([BenchmarkSeries(sunspots[1000:2000], 900)], Calendar({}, 0))
+    task = Task("sun/M/h100", "sun", "M", "h100", "Nature", horizon=100, season=12)
+    benchmark = Benchmark.from_series("sun", {task: [sunspots[1000:2000]]})
     request = Request("embedded", {"sunspots": "Nature"}, 1500, 64, 42, 0.01, True)
     outputs = ([tmp_path / "0.arrow"], tmp_path / "audit.json", tmp_path / "windows.parquet")
-    cut = {name: len(held_out.by_value(x)) for name, x in all_series(request.datasets).items()}
+    cut = find_cut(OwnData("", all_series(request.datasets)), benchmark)
     sample_embedded(request, 1500, *outputs, cut)
     assert 1890 < pd.read_parquet(outputs[-1])["offset"].max() + 64 <= 1900

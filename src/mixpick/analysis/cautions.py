@@ -69,11 +69,11 @@ def unexpected_shares(
 
 
 def missing_season(benchmark: Mapping[str, Any], record: Path) -> Iterator[str]:
-    """GIFT-Eval gives days and weeks no season, which a user with such a file would not expect."""
+    """Release 0.1.0 gave days and weeks no season, whatever the pattern of a user's series."""
     if benchmark.get("origin") == "own" and not benchmark.get("season") and record.exists():
-        task = read_json(record)["own"]["task"]
-        if task["season"] == 1 and task["freq"] in ("D", "W"):
+        own = read_json(record)["own"]
+        if "season_from" not in own and own["task"]["freq"] in ("D", "W"):
             yield (
                 "As in GIFT-Eval, seasonal naive has no season at this frequency, and repeats the "
-                "last value. For a harder baseline set benchmark.season, such as 7 for days."
+                "last value. Run the study again to score it at the season that its data have."
             )

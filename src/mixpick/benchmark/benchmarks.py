@@ -1,7 +1,7 @@
 """A benchmark: tasks, and a way to load the test windows of each."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -30,11 +30,15 @@ class Benchmark:
     @classmethod
     def from_series(cls, name: str, series: Mapping[Task, Sequence[ArrayLike]]) -> "Benchmark":
         """Each task with its 1-d series, oldest point first and test periods included."""
-        arrays = {task: [np.asarray(x, float) for x in each] for task, each in series.items()}
+        arrays = {task: [_as_floats(x) for x in each] for task, each in series.items()}
         for task, each in arrays.items():
             if not each or any(values.ndim != 1 for values in each):
                 raise MixpickError(f"{task.key} needs a list of one or more 1-d series")
-        return cls(name, list(arrays), lambda task: Windows(task, arrays[task]))
+
+        def load(task: Task) -> Windows:
+            return Windows(replace(task, equal_windows=bool(task.equal_windows)), arrays[task])
+
+        return cls(name, list(arrays), load)
 
     @staticmethod
     def open(
@@ -80,3 +84,8 @@ class Benchmark:
         if own := described.get("own"):
             return cls.in_folder(own["name"], [Task(**own["task"])], folder)
         return cls.in_folder(origin, select(all_tasks(origin), described["tasks"]), folder)
+
+
+def _as_floats(values: ArrayLike) -> np.ndarray:
+    array = np.asarray(values)
+    return array if array.dtype == np.float32 else array.astype(float, copy=False)

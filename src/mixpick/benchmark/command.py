@@ -45,7 +45,7 @@ def evaluate_command(
     baseline = naive.seasonal_naive()
     if model == naive.NAME:
         rows = evaluate(baseline, chosen, out)
-        return _summary(chosen, rows, rows)
+        return _summary(chosen, rows, rows, season)
     forecaster = load_forecaster(model, forecast, device)
     seed = forecaster.seed if seed is None else seed
     predictor = as_predictor(forecaster, chosen.name, seed)
@@ -53,11 +53,14 @@ def evaluate_command(
     units = [score_task(baseline, chosen.load(task))["row"] for task in chosen.tasks]
     used = {"context": predictor.context, **predictor.settings, "seed": seed}
     settings = ", ".join(f"{key}={value}" for key, value in used.items())
-    return f"Forecast with {settings}.\n{_summary(chosen, rows, units)}"
+    return f"Forecast with {settings}.\n{_summary(chosen, rows, units, season)}"
 
 
 def _summary(
-    benchmark: Benchmark, rows: Sequence[Mapping[str, Any]], baseline: Sequence[Mapping[str, Any]]
+    benchmark: Benchmark,
+    rows: Sequence[Mapping[str, Any]],
+    baseline: Sequence[Mapping[str, Any]],
+    season: int | None,
 ) -> str:
     title = origin_of(benchmark.name).title if benchmark.name in ORIGINS else None
     if title is None:
@@ -81,6 +84,11 @@ def _summary(
         lines.append(f"Normalised {name}: {mean}")
     if title is None:
         lines.append(f"Before normalising: CRPS {rows[0][CRPS]:.4g}, MASE {rows[0][MASE]:.4g}")
-        if benchmark.tasks[0].season == 1:
-            lines.append("At a season of 1 the baseline repeats the last value: see --season.")
+        if not season:
+            found = benchmark.tasks[0].season
+            lines.append(
+                f"The season of {found} was chosen before the test period"
+                + ", so the baseline repeats the last value" * (found == 1)
+                + ". --season sets another."
+            )
     return "\n".join(lines)

@@ -35,12 +35,12 @@ def score_task(
     task = windows.task
     scales = windows.mean_change(power=1)
     scorer = Scorer()
-    shown = windows.per_series - 1
+    shown = int(windows.counts[0]) - 1
     for chunk, forecast in zip(windows.chunks(), predictor.forecast(windows), strict=True):
         # Every sample enters the mean, so this sees even one that no quantile picks.
         finite = [np.isfinite(values).all(axis=1) for values in forecast.values()]
         if (broken := np.flatnonzero(~np.all(finite, axis=0))).size:
-            series, window = divmod(chunk.start + int(broken[0]), windows.per_series)
+            series, window = (index[chunk.start + broken[0]] for index in windows.places)
             raise MixpickError(
                 f"{predictor.name} forecast a value that is not finite on the task {task.key} "
                 f"(series {series}, window {window})"
@@ -67,7 +67,8 @@ def _example(windows: Windows, number: int, deciles: Sequence[np.ndarray]) -> di
 
 
 def _listed(values: np.ndarray) -> list[float | None]:
-    return [float(f"{value:.7g}") if math.isfinite(value) else None for value in values.tolist()]
+    digits = 7 if values.dtype == np.float32 else 13
+    return [float(f"{x:.{digits}g}") if math.isfinite(x) else None for x in values.tolist()]
 
 
 def evaluate(

@@ -25,16 +25,17 @@ def forecast_naively(windows: Windows) -> Iterator[Forecast]:
     filled = Windows(windows.task, [fill_gaps(values) for values in windows.series])
     # The filling of a context that has no value at all comes from its future, so it is not used.
     first_values = np.array([np.isfinite(values).argmax() for values in windows.series])
-    blank = (windows.cuts <= first_values[:, None]).ravel()
+    blank = (windows.cuts <= first_values[:, None])[windows.places]
     spreads = np.sqrt(filled.mean_change(power=2))
-    lags = windows.lags().ravel()
+    lags = windows.lags()[windows.places]
     steps = np.arange(windows.task.horizon)
+    # The reference rounds its quantiles to float32, which is what GIFT-Eval's series are.
+    precision = np.result_type(windows.labels, np.float32)
     for chunk in windows.chunks():
         contexts = filled.contexts(chunk, newest=windows.task.season)
         seasons = zip(contexts, lags[chunk].tolist(), strict=True)
         points = np.stack([context[steps % lag - lag] for context, lag in seasons])
         points[blank[chunk, None] | np.isnan(points)] = 0
         spread = spreads[chunk, None] * np.sqrt(steps // lags[chunk, None] + 1)
-        # In float32, as the reference rounds them.
-        deciles = [(points + deviation * spread).astype(np.float32) for deviation in _DEVIATIONS]
+        deciles = [(points + deviation * spread).astype(precision) for deviation in _DEVIATIONS]
         yield from_deciles(deciles, mean=points)

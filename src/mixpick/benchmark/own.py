@@ -1,8 +1,8 @@
 """A user's file as a benchmark of one task."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -10,19 +10,26 @@ from mixpick.benchmark.benchmarks import CALENDAR, Benchmark
 from mixpick.benchmark.evaluation import score_task
 from mixpick.benchmark.leaderboard import CRPS, MASE
 from mixpick.benchmark.naive import seasonal_naive
+from mixpick.benchmark.season import choose_season, steps_in_a_day_and_a_week
 from mixpick.benchmark.tasks import RECORD_FORMAT_VERSION, own_task, require_horizon
 from mixpick.benchmark.windows import Windows
-from mixpick.corpus.leaks import Calendar
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, write_json
 from mixpick.logs import logger
 from mixpick.series.frequency import parse_frequency
 from mixpick.series.gluonts_folders import write_dataset
 from mixpick.series.grid import step_seconds
-from mixpick.series.reading import read_series
+from mixpick.series.reading import OwnData, read_series
 from mixpick.series.settings import ReadingOptions
 
 FEWEST_CONTEXT_VALUES = 2  # MASE's scale needs one change.
+
+
+class Calendar(NamedTuple):
+    """When the history of each series ends, if it has dates."""
+
+    last_times: dict[str, int]
+    step_seconds: int
 
 
 class OwnBenchmark(NamedTuple):
@@ -32,6 +39,7 @@ class OwnBenchmark(NamedTuple):
     scored: list[str]
     too_short: list[str]
     calendar: Calendar
+    season_from: Literal["data", "setting"]
 
     @property
     def benchmark(self) -> Benchmark:
@@ -64,20 +72,34 @@ def read_benchmark(
         raise MixpickError(
             f"the season is {season:,}, but {path} has at most {longest:,} steps before its horizon"
         )
-    windows = Windows(own_task(path, horizon, data.freq, season), list(series.values()))
+    task = own_task(path, horizon, data.freq)
+    pasts = {
+        name: values[: -task.windows(len(values)) * horizon] for name, values in series.items()
+    }
+    task = replace(task, season=season or _season_of(pasts, data))
+    if not season:
+        logger.info("%s: season %d, from the values before the test period", path, task.season)
+    windows = Windows(task, list(series.values()))
     last_times = {
-        name: int(data.times[name][np.isfinite(values[:cut]).sum() - 1])
-        for (name, values), cut in zip(series.items(), windows.cuts[:, 0], strict=True)
+        name: int(data.times[name][np.isfinite(past).sum() - 1])
+        for name, past in pasts.items()
         if name in data.times
     }
     return OwnBenchmark(
-        f"{path.name} (frequency {data.freq}, season {windows.task.season}, horizon {horizon}, "
-        f"{counted})",
+        f"{path.name} (frequency {data.freq}, season {task.season}, horizon {horizon}, {counted})",
         windows,
         list(series),
         too_short,
         Calendar(last_times, step_seconds(parse_frequency(data.freq))),
+        "setting" if season else "data",
     )
+
+
+def _season_of(pasts: dict[str, np.ndarray], data: OwnData) -> int:
+    longest = max(pasts, key=lambda name: len(pasts[name]))
+    dated = longest in data.times
+    others = steps_in_a_day_and_a_week(pasts[longest], data.times[longest]) if dated else []
+    return choose_season(list(pasts.values()), parse_frequency(data.freq), others)
 
 
 def require_unit(name: str, windows: Windows) -> None:
@@ -95,9 +117,14 @@ def write_own(own: OwnBenchmark, folder: PathLike, record: PathLike) -> None:
     """Write the series in GIFT-Eval's layout, so that no later job needs pandas."""
     task = own.windows.task
     series = dict(zip(own.scored, own.windows.series, strict=True))
-    write_dataset(Path(folder, task.folder), task.freq, series)
+    write_dataset(Path(folder, task.folder), task.freq, series, own.windows.labels.dtype.type)
     write_json(Path(folder, CALENDAR), own.calendar._asdict())
-    described = {"name": own.name, "task": asdict(task), "series_too_short": own.too_short}
+    described = {
+        "name": own.name,
+        "task": asdict(task),
+        "season_from": own.season_from,
+        "series_too_short": own.too_short,
+    }
     write_json(
         record,
         {

@@ -37,13 +37,16 @@ class Task:
     season: int
     competition: bool = False
     """A competition holds out one window, whatever the length of its series."""
+    equal_windows: bool | None = None
+    """Whether every series has only as many test windows as the shortest, as in GIFT-Eval. If it
+    is not set they have, except in `Benchmark.from_series`."""
 
-    def windows(self, shortest: int) -> int:
-        """How many test windows each series has: enough to cover a tenth of the shortest."""
+    def windows(self, length: int) -> int:
+        """How many test windows cover a tenth of a series of this length."""
         if self.competition:
             return 1
         # In floating point, as the benchmark does it: the two differ at some exact multiples.
-        return min(max(1, math.ceil(0.1 * shortest / self.horizon)), _MOST_WINDOWS)
+        return min(max(1, math.ceil(0.1 * length / self.horizon)), _MOST_WINDOWS)
 
 
 def season_of(frequency: Frequency) -> int:
@@ -86,6 +89,7 @@ def tasks_of_table(path: Path) -> list[Task]:
                 horizon=horizon * TERMS[term],
                 season=int(row.get("season") or season_of(frequency)),
                 competition=bool(row["competition_horizon"]),
+                equal_windows=True,
             )
             for term in row["terms"].split()
         ]
@@ -97,13 +101,12 @@ def require_horizon(horizon: int) -> None:
         raise MixpickError(f"horizon must be from 1 to {MAX_HORIZON:,}, got {horizon:,}")
 
 
-def own_task(path: Path, horizon: int, freq: str = "", season: int | None = None) -> Task:
-    """The one task of a user's file. Its key needs no frequency, which only reading tells."""
+def own_task(path: Path, horizon: int, freq: str = "", season: int = 1) -> Task:
+    """The one task of a user's file. Its key needs no frequency or season, which reading tells."""
     term = f"h{horizon}"
-    season = season or (season_of(parse_frequency(freq)) if freq else 1)
     # A spreadsheet would run a name that begins with = or + as a formula.
     name = path.stem.lstrip("=+-@ \t") or "data"
-    return Task(f"{name}/own/{term}", "series", freq, term, DOMAIN, horizon, season)
+    return Task(f"{name}/own/{term}", "series", freq, term, DOMAIN, horizon, season, equal_windows=False)
 
 
 def select(

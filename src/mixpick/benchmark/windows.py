@@ -22,17 +22,24 @@ class Windows:
         """`series` has one array for each variate of each row, and `variates` is for the record."""
         self.task, self.series, self.variates = task, series, variates
         lengths = np.array([len(values) for values in series])
-        self.per_series = task.windows(int(lengths.min()))
-        held_out = self.per_series * task.horizon
-        if lengths.min() <= held_out:
+        deciding = lengths if task.equal_windows is False else np.full_like(lengths, lengths.min())
+        self.counts = np.array([task.windows(length) for length in deciding.tolist()])
+        """How many test windows each series has."""
+        self.per_series = int(self.counts.max())
+        held_out = self.counts * task.horizon
+        if (lengths <= held_out).any():
             raise MixpickError(
-                f"{task.key} tests on the last {held_out} points of each series, "
+                f"{task.key} tests on the last {held_out.min()} points of each series, "
                 f"but one has only {lengths.min()}"
             )
-        self.cuts = lengths[:, None] - np.arange(held_out, 0, -task.horizon)
-        """The length of each context, of shape (series, windows)."""
-        tails = np.concatenate([values[-held_out:] for values in series])
-        self.labels = tails.reshape(-1, task.horizon)
+        to_go = self.counts[:, None] - np.arange(self.per_series)
+        self.cuts = lengths[:, None] - np.maximum(to_go, 1) * task.horizon
+        """The length of each context, of shape (series, `per_series`). A series that has fewer
+        windows repeats its last."""
+        self.places = np.nonzero(to_go > 0)
+        """The row and the column of `cuts` for each forecast."""
+        tails = [values[cut:] for values, cut in zip(series, self.cuts[:, 0], strict=True)]
+        self.labels = np.concatenate(tails).reshape(-1, task.horizon)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -43,9 +50,10 @@ class Windows:
 
     def contexts(self, chunk: slice, newest: int) -> list[np.ndarray]:
         """Copies of at most `newest` points before each cut, with NaN for infinities."""
+        rows, columns = (index[chunk] for index in self.places)
         pieces = [
-            self.series[number // self.per_series][max(0, cut - newest) : cut]
-            for number, cut in enumerate(self.cuts.ravel()[chunk].tolist(), chunk.start)
+            self.series[row][max(0, cut - newest) : cut]
+            for row, cut in zip(rows.tolist(), self.cuts[rows, columns].tolist(), strict=True)
         ]
         return [np.where(np.isfinite(piece), piece, np.nan) for piece in pieces]
 
@@ -64,7 +72,7 @@ class Windows:
             for lag in {int(lags[group].min()), int(lags[group].max())}:
                 found = _mean_change(self.series[group], self.cuts[group], lag, power)
                 np.copyto(means[group], found, where=lags[group] == lag)
-        return means.ravel()
+        return means[self.places]
 
     def _groups(self) -> Iterator[slice]:
         """Runs of series that fit in the processor's cache together."""
@@ -100,7 +108,7 @@ def _mean_change(
 def load_windows(task: Task, benchmark: Path) -> Windows:
     """Read a task from a folder in GIFT-Eval's layout."""
     rows = []
-    for file in open_dataset(benchmark / task.folder):
+    for file in open_dataset(benchmark / task.folder, keep_float64=True):
         if str(file.frequency) != task.freq:
             raise MixpickError(
                 f"{file.path} has the frequency {file.frequency}, but {task.key} has {task.freq}"

@@ -1,28 +1,43 @@
-"""Series that repeat others, wholly or in part, and up to scale and offset.
+"""Series that repeat others, wholly or in part. The audit and the leak guard both ask here.
 
-Shared signatures propose a few alignments for each series, and the values then decide.
+A series is searched in each form in which an export may have left it. Shared signatures propose a
+few alignments for each form, and the values then decide.
 """
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum, auto
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from mixpick.corpus.signatures import SIGNATURE, TOKENS, by_hash, changes, signatures
+from mixpick.corpus.agreement import FEWEST_CHANGES, agreement
+from mixpick.corpus.signatures import SIGNATURE, bits_for, by_hash, is_fine, signatures
 from mixpick.logs import progress
 
-TOLERANCE = 0.005
-"""How far two changes may differ, as a share of their size or of the typical one."""
-FEWEST_CHANGES = 2 * TOKENS[0]
-_EVIDENCE_BITS = 48
-_MOST_HOLDERS = 4
 MOST_ALIGNMENTS = 4
-_ROUNDING = 2 * np.finfo(np.float32).eps
+_ALIGNMENTS_FOR_FEW = 1024  # In all, so that a few series can afford more each.
+_MOST_HOLDERS = 4
+_FEWEST_VOTES = 3  # A fine signature has them all.
+_FILTER_SIZE = 2**27 - 39  # A prime.
+_SPREAD = 0x1E3779B97F4A7C15  # Odd, and without a pattern.
+
+
+class _Form(Enum):
+    AS_IT_IS = auto()
+    GAPS_AS_ZEROS = auto()
+    """Its rows of zero may have been left out."""
+    FILLER_AS_GAPS = auto()
+    """Its gaps may have been filled with one value."""
+    CLOSED_UP = auto()
+    """Without gaps and zeros, as an export without dates may hold it."""
 
 
 class Copy(NamedTuple):
-    """In the longest of the `runs`, series[t] = scale * other[t + shift] + offset."""
+    """In the `runs`, series[t] = scale * other[t + shift] + offset.
+
+    Where a series is closed up, t counts its points at `places` or `other_places` alone.
+    """
 
     series: int
     other: int
@@ -30,15 +45,31 @@ class Copy(NamedTuple):
     scale: float
     offset: float
     runs: list[range]
-    """Places in `series`."""
+    places: Sequence[int]
+    other_places: Sequence[int]
 
     @property
     def points(self) -> int:
         return sum(map(len, self.runs))
 
+    @property
+    def starts(self) -> tuple[int, int]:
+        """Where the first run begins in `series` and in `other`."""
+        start = self.runs[0].start
+        return int(self.places[start]), int(self.other_places[start + self.shift])
+
     def points_from(self, place: int) -> int:
         """How many of the shared points lie at or after a place in `other`."""
-        return sum(len(range(max(run.start, place - self.shift), run.stop)) for run in self.runs)
+        first = bisect_left(self.other_places, place) - self.shift
+        return sum(len(range(max(run.start, first), run.stop)) for run in self.runs)
+
+    def length_before(self, place: int) -> int | None:
+        """The length of the start of `series` that is sure to lie before a place in `other`, or
+        None if the place is past its end."""
+        count = bisect_left(self.other_places, place) - self.shift
+        if count > len(self.places):
+            return None
+        return int(self.places[count - 1]) + 1 if count > 0 else 0
 
 
 def find_copies(
@@ -46,110 +77,130 @@ def find_copies(
 ) -> list[Copy]:
     """What each series shares with `others` or, without any, with the series before it.
 
-    Each is compared at no more than `MOST_ALIGNMENTS`, which keeps the work linear.
+    Each of many forms is compared at no more than `MOST_ALIGNMENTS`, which keeps the work linear.
     """
-    ours = list(signatures(series))
-    index = by_hash(np.concatenate(ours))
+    ours = _Forms(series)
+    theirs = ours if others is None else _Forms(others)
+    bits = bits_for(sum(map(len, theirs.series)))
+    batches = list(signatures(ours, bits))
+    parts: Iterable[np.ndarray] = batches
     if others is not None:
-        # Only what we hold too is kept, so the others may be far larger than the memory.
-        held = np.ascontiguousarray(index["hash"])
-        shared = (each[_spans(held, each["hash"])[1] > 0] for each in signatures(others))
-        index = by_hash(np.concatenate([np.empty(0, SIGNATURE), *shared]))
+        # Only what we may hold too is kept, so the others may be far larger than the memory.
+        held = np.zeros(_FILTER_SIZE, bool)
+        for batch in batches:
+            held[batch["hash"] % _FILTER_SIZE] = True
+        parts = (each[held[each["hash"] % _FILTER_SIZE]] for each in signatures(theirs, bits))
+    index = by_hash(np.concatenate([np.empty(0, SIGNATURE), *parts]))
     hashes = np.ascontiguousarray(index["hash"])
+    earlier = ours.owners if others is None else None
+    most = max(MOST_ALIGNMENTS, _ALIGNMENTS_FOR_FEW // max(1, len(ours.owners)))
     best: dict[tuple[int, int], Copy] = {}
-    with progress("comparing series", len(ours), "batches") as meter:
-        for batch in ours:
-            for one, other, shift, seed in _alignments(batch, index, hashes, others is None):
-                theirs = (series if others is None else others)[other]
-                if found := _compare(series[one], theirs, shift, seed):
-                    copy = Copy(one, other, shift, *found)
-                    best[one, other] = max(
-                        best.get((one, other), copy), copy, key=lambda x: x.points
-                    )
+    with progress("comparing series", len(batches), "batches") as meter:
+        for batch in batches:
+            for one, other, shift, seed in _alignments(batch, index, hashes, earlier, most):
+                pair = int(ours.owners[one]), int(theirs.owners[other])
+                known = best[pair].points if pair in best else 0
+                if found := _compare(ours[one], theirs[other], shift, seed, known):
+                    best[pair] = Copy(*pair, shift, *found, ours.places(one), theirs.places(other))
             meter.update()
     return sorted(best.values(), key=lambda copy: -copy.points)
 
 
-def _spans(ordered: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Where each of `wanted` begins in `ordered`, and how often it is there."""
-    firsts = ordered.searchsorted(wanted)
-    return firsts, ordered.searchsorted(wanted, side="right") - firsts
+class _Forms:
+    """The forms of all series, numbered. Each is made when it is asked for."""
+
+    def __init__(self, series: Sequence[np.ndarray]) -> None:
+        found = [(row, form) for row, values in enumerate(series) for form in _forms_of(values)]
+        self.series = series
+        self.owners = np.array([row for row, _ in found], int)
+        self._forms = [form for _, form in found]
+
+    def __iter__(self) -> Iterator[np.ndarray]:
+        return map(self.__getitem__, range(len(self._forms)))
+
+    def __getitem__(self, number: int) -> np.ndarray:
+        values = self.series[self.owners[number]]
+        match self._forms[number]:
+            case _Form.GAPS_AS_ZEROS:
+                return np.where(np.isfinite(values), values, 0)
+            case _Form.FILLER_AS_GAPS:
+                return np.where(values == _filler(values), np.nan, values)
+            case _Form.CLOSED_UP:
+                return values[self.places(number)]
+        return values
+
+    def places(self, number: int) -> Any:
+        """Where the points of a form lie in its series."""
+        values = self.series[self.owners[number]]
+        if self._forms[number] is _Form.CLOSED_UP:
+            return np.flatnonzero(np.isfinite(values) & (values != 0)).astype(np.int32)
+        return range(len(values))
+
+
+def _forms_of(values: np.ndarray) -> Iterator[_Form]:
+    if len(values) <= FEWEST_CHANGES:
+        return
+    yield _Form.AS_IT_IS
+    has_gaps, has_zeros = not np.isfinite(values).all(), not values.all()
+    if has_gaps and not has_zeros:
+        yield _Form.GAPS_AS_ZEROS
+    if _filler(values) is not None:
+        yield _Form.FILLER_AS_GAPS
+    if has_gaps or has_zeros:
+        yield _Form.CLOSED_UP
+
+
+def _filler(values: np.ndarray) -> float | None:
+    """A value that is far commoner than any other, but not the usual one."""
+    levels, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    if len(levels) < FEWEST_CHANGES:
+        return None
+    second, most = np.partition(counts, -2)[-2:]
+    return levels[counts.argmax()] if 2 * second < most < counts.sum() / 2 else None
 
 
 def _alignments(
-    batch: np.ndarray, index: np.ndarray, hashes: np.ndarray, earlier_only: bool
-) -> Iterator[list[int]]:
-    """Each series' likeliest (series, other, shift, a place in the shared run)."""
-    firsts, counts = _spans(hashes, batch["hash"])
+    batch: np.ndarray, index: np.ndarray, hashes: np.ndarray, owners: np.ndarray | None, most: int
+) -> list[list[int]]:
+    """Each form's `most` likeliest (form, other, shift, a place in the shared run).
+
+    With `owners`, only the forms of earlier series count.
+    """
+    firsts = hashes.searchsorted(batch["hash"])
+    counts = hashes.searchsorted(batch["hash"], side="right") - firsts
     rows, ranks = np.nonzero(counts[:, None] > np.arange(_MOST_HOLDERS))
-    ours, theirs = batch[rows], index[firsts[rows] + ranks]
-    votes = pd.DataFrame(
-        {
-            "series": ours["series"],
-            "other": theirs["series"],
-            "shift": theirs["place"] - ours["place"],
-            "seed": ours["place"],
-            "weight": 1 / counts[rows],  # A signature that many hold says little.
-        }
-    )
-    if earlier_only:
-        votes = votes[votes["other"] < votes["series"]]
-    tallies = (
-        votes.sort_values("weight", ascending=False, kind="stable")
-        .groupby(["series", "other", "shift"], as_index=False)
-        .agg(seed=("seed", "first"), weight=("weight", "sum"))
-        .sort_values("weight", ascending=False, kind="stable")
-    )
-    chosen = tallies.groupby("series").head(MOST_ALIGNMENTS)
-    yield from chosen[["series", "other", "shift", "seed"]].to_numpy().tolist()
+    ours, theirs = batch.take(rows), index.take(firsts[rows] + ranks)
+    if owners is not None:
+        earlier = owners[theirs["series"]] < owners[ours["series"]]
+        rows, ours, theirs = rows[earlier], ours.compress(earlier), theirs.compress(earlier)
+    table = np.stack([ours["series"], theirs["series"], theirs["place"] - ours["place"]])
+    votes = np.where(is_fine(ours["hash"]), _FEWEST_VOTES, 1)
+    # Most votes stand alone. One number for each alignment drops them sooner than a full sort.
+    keys = (table[0].astype(int) * _SPREAD + table[1]) * _SPREAD + table[2]
+    _, groups = np.unique(keys, return_inverse=True)
+    backed = np.flatnonzero(np.bincount(groups, votes)[groups] >= _FEWEST_VOTES)
+    if not len(backed):
+        return []
+    order = backed[np.lexsort((ours["place"][backed], groups[backed]))]
+    starts = np.flatnonzero(np.diff(groups[order], prepend=-1))
+    middles = order[(starts + np.append(starts[1:], len(order)) - 1) // 2]
+    # A signature that many hold says little.
+    weights = np.add.reduceat(votes[order] / counts[rows[order]], starts)
+    found = np.vstack([table[:, middles], ours["place"][middles]])
+    found = found[:, np.lexsort((-weights, found[0]))]
+    ranks = np.arange(found.shape[1]) - found[0].searchsorted(found[0])
+    return found[:, ranks < most].T.tolist()
 
 
 def _compare(
-    ours: np.ndarray, theirs: np.ndarray, shift: int, seed: int
+    ours: np.ndarray, theirs: np.ndarray, shift: int, seed: int, known: int
 ) -> tuple[float, float, list[range]] | None:
-    """The scale, offset and runs of a copy, if the alignment holds one."""
+    """The scale, offset and runs of a copy, if the alignment holds one of over `known` points."""
     start, stop = max(0, -shift), min(len(ours), len(theirs) - shift)
-    y, x = ours[start:stop], theirs[start + shift : stop + shift]
-    dy, dx = changes(y), changes(x)
-    # Changes that either series makes, where neither has a gap.
-    places = np.flatnonzero(np.abs(dy) + np.abs(dx) > 0)
-    dy, dx = dy[places], dx[places]
-    near = slice(first := int(places.searchsorted(seed - start)), first + TOKENS[0] + 1)
-    if len(places) < FEWEST_CHANGES or not (product := dx[near] @ dy[near]):
+    if stop - start <= known:
         return None
-    scale = product / (dx[near] @ dx[near])
-    sizes = np.abs(y[places], dtype=float) + abs(scale) * np.abs(x[places], dtype=float)
-    rounding = _ROUNDING * (sizes + 2 * np.abs(dy))
-    errors = np.abs(dy - scale * dx)
-    allowed = rounding + TOLERANCE * np.maximum(np.abs(dy), np.median(np.abs(dy[near])))
-    edges = np.flatnonzero(np.diff(errors <= allowed, prepend=False, append=False)).reshape(-1, 2)
-    runs = [
-        range(int(places[a]), int(places[b - 1]) + 2)
-        for a, b in edges[edges[:, 1] - edges[:, 0] >= FEWEST_CHANGES]
-        if _evidence(dy[a:b], places[a:b], np.maximum(errors, rounding)[a:b]) >= _EVIDENCE_BITS
-    ]
-    if not runs:
+    found = agreement(ours[start:stop], theirs[start + shift : stop + shift], seed - start)
+    if not found or sum(map(len, found.runs)) <= known:
         return None
-    longest = max(runs, key=len)
-    pairs = np.array([each[longest.start : longest.stop] for each in (x, y)], float)
-    x, y = pairs[:, np.isfinite(pairs).all(axis=0)]
-    scale = float((x - x.mean()) @ (y - y.mean()) / (len(x) * x.var()))
-    offset = float(y.mean() - scale * x.mean())
-    if abs(offset) <= _ROUNDING * np.abs(y).max() + np.abs(y - scale * x - offset).max():
-        offset = 0.0
-    return scale, offset, [range(start + run.start, start + run.stop) for run in runs]
-
-
-def _evidence(steps: np.ndarray, places: np.ndarray, errors: np.ndarray) -> float:
-    """Roughly the bits that a run holds, at the precision to which the two series agree.
-
-    Unrelated series share straight lines, short cycles and loosely alike smooth curves. So it is
-    the bends that count, and a pattern of three of them counts once.
-    """
-    bends = np.round(np.diff(steps) / (16 * np.median(errors)))
-    _, tokens, counts = np.unique(
-        bends + 1j * np.diff(places), return_inverse=True, return_counts=True
-    )
-    shares = counts / len(tokens)
-    patterns = (tokens[2:] * len(counts) + tokens[1:-1]) * float(len(counts)) + tokens[:-2]
-    return float(-shares @ np.log2(shares)) * len(np.unique(patterns))
+    runs = [range(start + run.start, start + run.stop) for run in found.runs]
+    return found.scale, found.offset, runs

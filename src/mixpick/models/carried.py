@@ -34,8 +34,34 @@ def read_carried(model: Path) -> Carried:
 
 def _from_the_runs_records(run: Path) -> Carried:
     """Release 0.1.0 kept them only beside the model. A checkpoint of upstream's has none."""
-    training, evaluation = run / "training.json", run / "evaluation.json"
-    settings = read_json(evaluation)["forecast"] if evaluation.is_file() else {}
-    return (
-        Carried(settings, read_json(training)["seed"]) if training.is_file() else Carried(settings)
-    )
+    training, evaluation = _record(run / "training.json"), _record(run / "evaluation.json")
+    # A study keeps its runs in runs/<model>/<corpus>/seed<seed>/.
+    folder = run.parent.parent.parent
+    study = _record(folder.parent / "study.json").get("settings", {})
+    models = study.get("models", {}) | study.get("own_models", {})
+    if evaluation:
+        settings, benchmark = evaluation["forecast"], evaluation["benchmark"]
+    elif folder.name == "runs" and training.get("model") in models:
+        settings, benchmark = models[training["model"]]["forecast"], study["benchmark"]["origin"]
+    else:
+        settings, benchmark = _suited_to(training), None
+    # Moirai was scored with upstream's handling of gaps, which must not reach a user's series.
+    if "patch_size" in settings and benchmark in ("gift-eval", "embedded"):
+        settings = {"gaps": f"zero-on-{benchmark}", **settings}
+    return Carried(settings, training["seed"]) if training else Carried(settings)
+
+
+def _record(path: Path) -> dict[str, Any]:
+    return read_json(path) if path.is_file() else {}
+
+
+def _suited_to(training: Mapping[str, Any]) -> dict[str, Any]:
+    """What `train` would give a run that no study has recorded."""
+    from mixpick.models.registry import kind_of, spec_of  # It imports this module.
+
+    if not training:
+        return {}
+    groups = training["settings"]
+    kind = spec_of(kind_of(training["model"], groups["network"])).settings
+    trained = kind.group("training").parse(groups["training"])
+    return kind.default_forecast(trained, training["window_length"])

@@ -33,9 +33,15 @@ def in_batches(
     return np.concatenate(results)[np.argsort(order)]
 
 
+def precision_of(contexts: Sequence[np.ndarray]) -> type:
+    """float32 if all contexts are. Others keep float64 until they are scaled."""
+    single = all(np.asarray(context).dtype == np.float32 for context in contexts)
+    return np.float32 if single else np.float64
+
+
 def newest_points(contexts: Sequence[np.ndarray], width: int) -> np.ndarray:
     """The last `width` points of each context, as rows padded on the left with NaN."""
-    rows = np.full((len(contexts), width), np.nan, np.float32)
+    rows: np.ndarray = np.full((len(contexts), width), np.nan, precision_of(contexts))
     for row, context in zip(rows, contexts, strict=True):
         kept = context[-width:]
         row[width - len(kept) :] = kept

@@ -18,25 +18,26 @@ def validation_windows(benchmark: Benchmark, most_series: int) -> Iterator[Windo
     Tasks of one data set hold the same past at other horizons or frequencies, so all of them stop
     before the earliest of their test periods.
     """
-    tested_points: dict[str, int] = defaultdict(int)
+    # For each folder, the most points that are tested of a series of each length.
+    tested_points: dict[str, dict[int, int]] = defaultdict(dict)
     tested_share: dict[str, dict[str, float]] = defaultdict(dict)
     for task in benchmark.tasks:
-        test = benchmark.load(task)
-        points = tested_points[task.folder] = max(
-            tested_points[task.folder], test.per_series * task.horizon
-        )
+        test, points = benchmark.load(task), tested_points[task.folder]
+        for length, count in zip(map(len, test.series), test.counts.tolist(), strict=True):
+            points[length] = max(points.get(length, 0), count * task.horizon)
         # One point more, since a coarser series may have dropped its last, incomplete period.
-        share = (points + 1) / min(map(len, test.series))
+        share = max((tested + 1) / length for length, tested in points.items())
         tested_share[task.key.split("/")[0]][task.folder] = share
 
     for task in benchmark.tasks:
-        shares = tested_share[task.key.split("/")[0]]
+        shares, points = tested_share[task.key.split("/")[0]], tested_points[task.folder]
         elsewhere = max((s for folder, s in shares.items() if folder != task.folder), default=0)
+        test = benchmark.load(task)
         pasts = [
-            values[: -max(tested_points[task.folder], math.ceil(elsewhere * len(values)))]
-            for values in benchmark.load(task).series
+            values[: -max(points[len(values)], math.ceil(elsewhere * len(values)))]
+            for values in test.series
         ]
         usable = [past for past in pasts if len(past) >= task.horizon + _SHORTEST_CONTEXT]
         chosen = np.sort(np.random.default_rng(0).permutation(len(usable))[:most_series])
         if usable:
-            yield Windows(task, [usable[index] for index in chosen])
+            yield Windows(test.task, [usable[index] for index in chosen])

@@ -33,16 +33,19 @@ def data_files(folder: Path) -> list[Path]:
 
 
 class SavedFile:
-    """One memory-mapped Arrow stream. Each row has one or more variates of float32 values."""
+    """One memory-mapped Arrow stream. Each row has one or more variates of float32 values.
 
-    def __init__(self, path: Path) -> None:
+    With `keep_float64`, `variates` gives values that were saved as float64 unrounded.
+    """
+
+    def __init__(self, path: Path, keep_float64: bool = False) -> None:
         self.path = path
         self.ids: list[str] = []
         self._rows: list[tuple[_Targets, int]] = []
         lengths = [np.zeros(0, int)]
         try:
             for batch in self._batches():
-                targets = _Targets(batch["target"])
+                targets = _Targets(batch["target"], keep_float64)
                 if not self._rows:
                     self.frequency = parse_frequency(str(batch["freq"][0].as_py()))
                 self.ids += map(str, batch["item_id"].to_pylist())
@@ -87,17 +90,17 @@ class SavedFile:
                 targets, place = self._rows[row]
                 start = targets.edges[targets.variates[place]] + offset
                 in_file = targets.address - self._bytes.address
-                if 0 <= in_file < self._bytes.size:
+                if 0 <= in_file < self._bytes.size and targets.values.dtype == window.dtype:
                     os.preadv(file.fileno(), [window.data], in_file + window.itemsize * start)
                 else:  # The values had to be converted or decompressed.
                     window[:] = targets.values[start : start + length]
         return windows
 
 
-def open_dataset(folder: Path) -> Iterator[SavedFile]:
+def open_dataset(folder: Path, keep_float64: bool = False) -> Iterator[SavedFile]:
     """The files of a data set that hold any row, opened one by one."""
     rows = 0
-    for file in map(SavedFile, data_files(folder)):
+    for file in (SavedFile(path, keep_float64) for path in data_files(folder)):
         rows += len(file)
         if len(file):
             yield file
@@ -108,7 +111,7 @@ def open_dataset(folder: Path) -> Iterator[SavedFile]:
 class _Targets:
     """A batch's `target` column: flat values, and the edges of rows and of variates in them."""
 
-    def __init__(self, column: pa.Array) -> None:
+    def __init__(self, column: pa.Array, keep_float64: bool) -> None:
         levels = []
         while isinstance(column, pa.ListArray | pa.LargeListArray | pa.FixedSizeListArray):
             if column.null_count:
@@ -122,7 +125,8 @@ class _Targets:
         self.variates = levels[0] if len(levels) == 2 else np.arange(len(self.edges))
         if not np.diff(self.variates).all():
             raise ValueError("a row's 'target' has no variate")
-        if column.type == pa.float32() and not column.null_count:
+        kept = column.type == pa.float32() or (keep_float64 and column.type == pa.float64())
+        if kept and not column.null_count:
             self.values = np.from_dlpack(column)  # `to_numpy` would import pandas.
         else:
             self.values = column.to_numpy(zero_copy_only=False).astype(np.float32)
@@ -141,14 +145,16 @@ def _edges(lists: pa.Array) -> np.ndarray:
     return np.from_dlpack(lists.offsets).astype(int)
 
 
-def write_dataset(folder: Path, freq: str, series: Mapping[str, np.ndarray]) -> None:
+def write_dataset(
+    folder: Path, freq: str, series: Mapping[str, np.ndarray], dtype: type = np.float32
+) -> None:
     """Save univariate series, keyed by their id, so that `open_dataset` reads them."""
-    targets = [np.asarray(values, np.float32) for values in series.values()]
+    targets = [np.asarray(values, dtype) for values in series.values()]
     table = pa.table(
         {
             "item_id": list(series),
             "freq": [freq] * len(series),
-            "target": pa.array(targets, pa.list_(pa.float32())),
+            "target": pa.array(targets, pa.list_(pa.from_numpy_dtype(dtype))),
         }
     )
     name = "data-00000-of-00001.arrow"

@@ -71,7 +71,7 @@ def _table(
         (
             *(names[copy.series], others[copy.other]),
             *(copy.points, copy.points / len(series[copy.series])),
-            *(copy.runs[0].start, copy.runs[0].start + copy.shift),
+            *copy.starts,
             *(copy.scale, copy.offset),
         )
         for copy in copies

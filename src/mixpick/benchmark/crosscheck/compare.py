@@ -1,6 +1,7 @@
 """Whether a run's stored scores and upstream's differ by more than sampling noise."""
 
 from collections.abc import Mapping
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,14 @@ from mixpick.benchmark.crosscheck import upstream
 from mixpick.benchmark.evaluation import Benchmark, score_task
 from mixpick.benchmark.leaderboard import CRPS, MASE, read_results
 from mixpick.benchmark.trained import as_predictor
+from mixpick.benchmark.windows import Windows
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, write_text
 from mixpick.logs import progress
+from mixpick.models.chronos.forecasting import ChronosForecaster
 from mixpick.models.devices import pick_device
+from mixpick.models.forecaster import Forecaster
+from mixpick.models.moirai.forecasting import MoiraiForecaster
 from mixpick.models.registry import load_forecaster
 
 REPEATS = 16
@@ -51,6 +56,16 @@ def judge(stored: pd.DataFrame, theirs: pd.DataFrame, repeats: list[pd.DataFrame
     ).rename_axis(["task", "metric"])
 
 
+def _like_upstream(forecaster: Forecaster) -> Forecaster:
+    """The same model, without what mixpick does differently on purpose."""
+    forecaster = copy(forecaster)
+    if isinstance(forecaster, MoiraiForecaster):
+        forecaster.settings = forecaster.settings.model_copy(update={"gaps": "zero"})
+    if isinstance(forecaster, ChronosForecaster):
+        forecaster.mixed_precision = False
+    return forecaster
+
+
 def crosscheck(
     model: str,
     folder: PathLike,
@@ -72,15 +87,23 @@ def crosscheck(
     def table(rows: list[dict[str, Any]]) -> pd.DataFrame:
         return pd.DataFrame(rows, index=keys)[_METRICS]
 
+    def scores(model: Forecaster, tasks: list[Windows], seed: int | None = None) -> pd.DataFrame:
+        predictor = as_predictor(model, benchmark.name, seed)
+        return table([score_task(predictor, windows)["row"] for windows in tasks])
+
+    alike = _like_upstream(forecaster)
+    single = [Windows(x.task, [y.astype(np.float32, copy=False) for y in x.series]) for x in tasks]
     with progress(f"crosschecking {folder}", REPEATS + 1, "passes") as meter:
         torch.manual_seed(0)
-        theirs = table([upstream.score(predict, windows) for windows in tasks])
+        theirs = table([upstream.score(predict, windows) for windows in single])
+        # What upstream's handling and precision do to the run's own draw: often nothing. Carried
+        # over by this factor, a stored score that is wrong stays wrong by as much.
+        effect = scores(alike, single) / scores(forecaster, tasks)
         repeats = []
         for seed in range(REPEATS):
             meter.update()
-            ours = as_predictor(forecaster, benchmark.name, seed)
-            repeats.append(table([score_task(ours, windows)["row"] for windows in tasks]))
-    comparison = judge(read_results(results).loc[keys, _METRICS], theirs, repeats)
+            repeats.append(scores(alike, single, seed))
+    comparison = judge(read_results(results).loc[keys, _METRICS] * effect, theirs, repeats)
     if not comparison["agrees"].all():
         differing = comparison[~comparison["agrees"]].to_string()
         raise MixpickError(f"{results} differs from upstream beyond sampling noise:\n{differing}")

@@ -78,9 +78,13 @@ def load_predictor(
 def score(predict: Predict, windows: Windows) -> dict[str, float]:
     """The task's MASE and CRPS, under the leaderboard's names."""
     horizon = windows.task.horizon
-    series = [{"start": _START, "target": np.array(values)} for values in windows.series]
-    _, template = split(series, offset=-horizon * windows.per_series)
-    test = template.generate_instances(horizon, windows=windows.per_series, distance=horizon)
+    # Series may differ in their number of windows, so each window is split off by itself.
+    series = [
+        {"start": _START, "target": np.array(values[: len(values) - later * horizon])}
+        for values, count in zip(windows.series, windows.counts.tolist(), strict=True)
+        for later in reversed(range(count))
+    ]
+    test = split(series, offset=-horizon)[1].generate_instances(horizon)
     scores = evaluate_forecasts(
         predict(list(test.input), horizon),
         test_data=test,

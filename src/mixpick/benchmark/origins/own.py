@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from mixpick.benchmark.own import OwnBenchmark
     from mixpick.benchmark.settings import BenchmarkSettings
 
-VERSION = 1
+VERSION = 2
 
 
 class Own(Origin):

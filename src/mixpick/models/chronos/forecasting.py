@@ -1,6 +1,7 @@
 """Sampling Chronos's forecasts. All paths of a series share its encoding, keys and values."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -58,6 +59,8 @@ class Decoding:
 
 class ChronosForecaster(SamplingForecaster):
     settings: ChronosForecast
+    mixed_precision = True
+    """On a GPU. The crosscheck turns it off, since upstream forecasts in fp32."""
 
     def __init__(self, folder: Path, settings: Mapping[str, Any], device: str) -> None:
         self.settings = ChronosForecast.parse(settings)
@@ -105,7 +108,7 @@ class ChronosForecaster(SamplingForecaster):
         series, paths, steps = uniforms.shape
         draws = torch.from_numpy(uniforms).to(self.device)
         tokens = [torch.full((series, paths), MISSING, device=self.device)]
-        with autocast(self.device):
+        with autocast(self.device) if self.mixed_precision else nullcontext():
             decoding = Decoding(
                 self.network, torch.from_numpy(context).to(self.device), paths, steps
             )

@@ -11,9 +11,10 @@ from mixpick.errors import MixpickError
 from mixpick.models.batching import FLOAT32_MAX, map_tensors
 from mixpick.models.devices import pick_device, seeded, working_memory
 from mixpick.models.forecaster import SamplingForecaster
-from mixpick.models.inference import in_batches, newest_points
+from mixpick.models.inference import in_batches, newest_points, precision_of
 from mixpick.models.moirai import checkpoint, mixture, sampling
 from mixpick.models.moirai.crops import Crops, Rows, lay_out
+from mixpick.models.moirai.gaps import fill_patches
 from mixpick.models.moirai.network import Scaling
 from mixpick.models.moirai.settings import HEAD_WIDTH, MoiraiForecast
 
@@ -46,7 +47,8 @@ class MoiraiForecaster(SamplingForecaster):
             )
         else:
             sizes = np.full(len(contexts), self.settings.patch_size)
-        paths = np.empty((len(contexts), self.settings.samples, horizon), np.float32)
+        precision = precision_of(contexts)
+        paths = np.empty((len(contexts), self.settings.samples, horizon), precision)
         with seeded(seed, self.device):
             for size in np.unique(sizes):
                 rows = np.flatnonzero(sizes == size)
@@ -63,7 +65,7 @@ class MoiraiForecaster(SamplingForecaster):
         on_device = torch.from_numpy(outputs).to(self.device).transpose(0, 1)
         raw, (mean, deviation) = on_device.split([mixture.OUTPUTS, 2])
         draws = sampling.sample(raw, self.settings.samples) * deviation + mean
-        return draws.clamp(-FLOAT32_MAX, FLOAT32_MAX).float().transpose(0, 1).cpu().numpy()
+        return draws.clamp(-FLOAT32_MAX, FLOAT32_MAX).transpose(0, 1).cpu().numpy()
 
     def outputs(self, contexts: Sequence[np.ndarray], horizon: int, size: int) -> np.ndarray:
         """Each future point's twelve raw numbers, mean and deviation: (series, 14, horizon)."""
@@ -104,7 +106,10 @@ class MoiraiForecaster(SamplingForecaster):
         before, after = -context % size, (context - series.shape[1]) % size
         series = np.pad(series, ((0, 0), (before, after)), constant_values=np.nan)
         split, tokens = (before + context) // size, series.shape[1] // size
-        first = (before + padding) // size
+        padding = before + padding
+        if self.settings.gaps != "zero":
+            padding = fill_patches(series[:, : split * size], padding, size)
+        first = padding // size
         # As upstream, positions count from the first patch in which anything was observed.
         observed = np.isfinite(series[:, : split * size])
         origin = np.where(observed.any(axis=1), observed.argmax(axis=1) // size, split - 1)

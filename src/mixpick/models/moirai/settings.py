@@ -1,6 +1,7 @@
 """Moirai's settings. The defaults are Moirai-Small as the paper trains it."""
 
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Mapping
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, model_validator
 
@@ -78,6 +79,15 @@ class MoiraiForecast(SamplingSettings):
     """`auto` takes, for each series, the size that best explains its latest points."""
     beyond_window: bool = False
     """Allow a context longer than the windows that the model was trained on."""
+    gaps: Literal["fill", "zero", "zero-on-gift-eval", "zero-on-embedded"] = "fill"
+    """`fill` interpolates gaps, and reads whole patches only. `zero` is upstream's handling: a gap
+    and the padding of a patch are 0 before scaling. `zero-on-gift-eval` and `zero-on-embedded`
+    are `zero` on that benchmark, and `fill` on all other series."""
+    added: ClassVar[Mapping[str, Any]] = {"gaps": "zero"}
+
+    def on(self, benchmark: str) -> Self:
+        as_upstream = self.gaps in ("zero", f"zero-on-{benchmark}")
+        return self.model_copy(update={"gaps": "zero" if as_upstream else "fill"})
 
     def patch_sizes(self, network: MoiraiNetwork) -> tuple[int, ...]:
         """The sizes that a forecast may take."""

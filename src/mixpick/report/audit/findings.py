@@ -7,7 +7,7 @@ import pandas as pd
 
 from mixpick.analysis.audit.covered import ANY, Covered, Status
 from mixpick.analysis.audit.repeats import TESTED
-from mixpick.corpus.copies import FEWEST_CHANGES, MOST_ALIGNMENTS
+from mixpick.corpus.agreement import FEWEST_CHANGES
 from mixpick.corpus.real.stretches import SHORTEST_SERIES
 from mixpick.formatting import listed
 from mixpick.report.tables.table import Row, Table, count, number
@@ -22,10 +22,10 @@ _FORMS = {
     **{"Distance": ".2f", "Share": ".0%", "Scale": ".6g", "Offset": ".6g"},
 }
 _SHARING = (
-    f"A pair shares a run of at least {FEWEST_CHANGES} varied changes, in which the series is "
-    "scale × the other + offset. Flat stretches, straight lines and short cycles are no evidence. "
-    "Share is that of the series' points, and starts count from 0. A series is listed with at "
-    f"most {MOST_ALIGNMENTS} others."
+    f"A pair shares at least {FEWEST_CHANGES} varied changes, in which the series is scale × the "
+    "other + offset, apart from rounding and gaps. Flat stretches, straight lines and short cycles "
+    "are no evidence. Share is that of the series' points, and starts count from 0. A series is "
+    "listed with only a few others."
 )
 
 

@@ -30,9 +30,11 @@ from mixpick.models.registry import (
 )
 from mixpick.models.trainee import Trainee
 from mixpick.store.components import identities
+from mixpick.store.release_0_1 import released_code
 from mixpick.training.batches import Parts, batches, seed_dropout
+from mixpick.training.checkpoints import discard_checkpoints
 from mixpick.training.optimiser import Optimiser
-from mixpick.training.resume import ResumeFile, discard_checkpoints, stop_requests
+from mixpick.training.resume import ResumeFile, optimiser_state, stop_requests
 
 VERSION = 1
 FORMAT_VERSION = 1
@@ -140,9 +142,14 @@ def train_run(
     _require_usable_windows(trainee, windows, model)
     resolved = {"network": trainee.network_settings.plain(), "training": budget.plain()}
     kind = kind_of(model, resolved["network"])
-    code = digest(identities(training_components(kind, resolved["network"])))
-    recipe = kind, trainee.network_settings.identity(), budget.identity(), seed, code
-    resume = ResumeFile(checkpoints, digest(*recipe, windows.fingerprint, precision(where)))
+    versions = identities(training_components(kind, resolved["network"]))
+    code = digest(versions)
+    groups = {"network": trainee.network_settings.identity(), "training": budget.identity()}
+    recipe = kind, groups, windows.fingerprint, seed
+    old_code = released_code()["training"].get(kind) if set(versions.values()) == {"1"} else None
+    resume = ResumeFile(
+        checkpoints, digest(*recipe, code, precision(where)), digest(*recipe, old_code)
+    )
     name = f"{model} on {windows.name}, seed {seed}"
     logger.info("training %s with %s", name, hardware(where))
 
@@ -169,6 +176,7 @@ def train_run(
         "precision": precision(where),
         "hardware": hardware(where),
         "code": code,
+        "components": versions,
         "versions": {
             "python": platform.python_version(),
             **{package: version(package) for package in ("mixpick", "torch", "numpy")},
@@ -199,7 +207,7 @@ def _run(
     history, budget = History(), trainee.training
     if saved := resume.load():
         trainee.network.load_state_dict(saved["network"])
-        stepper.optimiser.restore(saved["optimiser"])
+        stepper.optimiser.restore(optimiser_state(saved, stepper.optimiser.state))
         history = History(**saved["history"])
         logger.info("resuming after step %d", len(history.losses))
     steps = range(len(history.losses), budget.steps)

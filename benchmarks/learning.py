@@ -10,18 +10,16 @@ from statistics import geometric_mean
 
 import pandas as pd
 
-from mixpick.benchmark.evaluation import Benchmark, score_task
-from mixpick.benchmark.leaderboard import CRPS, read_results
-from mixpick.benchmark.trained import trained_model
-from mixpick.models.registry import new_trainee
-from mixpick.study.loading import load_study, results_folder
+from mixpick.benchmark.evaluation import evaluate
+from mixpick.benchmark.leaderboard import CRPS, TASK, read_results
+from mixpick.models.registry import load_forecaster, new_trainee
+from mixpick.study.loading import load_study
+from mixpick.study.recipes import Recipes
 
 
 def main() -> None:
     study = load_study(sys.argv[1:])
-    results = results_folder(study)
-    folder = study.benchmark.local_copy() or results / "benchmark"
-    benchmark = Benchmark.prepared(results / "benchmark.json", folder)
+    results, benchmark = Recipes(study).layout.folder, Recipes(study).prepared(None).open()
     baseline = read_results(results / "baseline" / "all_results.csv")[CRPS]
     runs = pd.read_csv(results / "scores.csv").groupby(["corpus", "model", "seed"])["crps"]
     scores = runs.agg(geometric_mean)
@@ -29,12 +27,12 @@ def main() -> None:
         settings = study.model(model)
         for seed in study.seeds:
             with tempfile.TemporaryDirectory() as weights:
-                new_trainee(model, settings.plain(), seed).save(Path(weights))
+                new_trainee(study.kind_of(model), settings.plain(), seed).save(Path(weights))
                 forecast = settings.forecast.plain()
-                untrained = trained_model(weights, model, forecast, seed, study.device, code=None)
+                untrained = load_forecaster(weights, forecast, study.device)
+                untrained.seed = seed
             scores["untrained", model, seed] = geometric_mean(
-                score_task(untrained, benchmark.load(task))["row"][CRPS] / baseline[task.key]
-                for task in benchmark.tasks
+                row[CRPS] / baseline[row[TASK]] for row in evaluate(untrained, benchmark)
             )
     print(scores.unstack(["model", "seed"]).to_string(float_format="{:.3f}".format, na_rep=""))
 

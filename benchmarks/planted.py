@@ -44,7 +44,17 @@ def main() -> None:
             proxies = [Path(scratch, f"{index}.json") for index in range(search.proxies)]
             sizes = {"windows": study.windows, "validation_series": search.validation_series}
             for index, out in enumerate(proxies):
-                run_proxy("mlp", settings, shards, benchmark, out, index=index, seed=seed, **sizes)
+                run_proxy(
+                    "mlp",
+                    settings,
+                    shards,
+                    benchmark,
+                    out,
+                    work=Path(scratch, "work"),
+                    index=index,
+                    seed=seed,
+                    **sizes,
+                )
             out = Path(scratch, "learned.json")
             propose("learned", proxies, [task.key for task in benchmark.tasks], out)
             weights = read_json(out)["weights"]

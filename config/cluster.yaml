@@ -5,3 +5,4 @@
 # gpu_partition: gpu
 # gpu_model: h100
 # max_minutes: 1440
+# store: /scratch/me/my-project

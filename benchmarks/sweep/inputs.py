@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,12 @@ import yaml
 from sizes import FORECASTS, HORIZON, NETWORKS, SIZES, Size, training
 
 from mixpick.generators.registry import papers_generators
+from mixpick.layout import Run
+from mixpick.store.entries import Entry
+from mixpick.store.results import Record
+from mixpick.study.folder import StudyFolder
 from mixpick.study.loading import load_study
+from mixpick.study.recipes import Recipes
 
 OWN_GENERATOR = "def walk(rng, length):\n    return rng.standard_t(3, length).cumsum()\n"
 
@@ -88,16 +94,23 @@ def _write_series(size: Size, rng: np.random.Generator) -> None:
 def write_runs(size: Size) -> None:
     """Stand copies of one run, with jittered scores, in for the study's many."""
     rng = np.random.default_rng(0)
-    runs = Path("results/synthetic/runs")
-    original = runs / "moirai/ets/seed0"
-    scores = pd.read_csv(original / "all_results.csv")
+    recipes, folder = Recipes(load_study("synthetic.yaml")), StudyFolder("synthetic")
+    original = Run("moirai", "ets", 0)
+    source = recipes.layout.run(original)
+    scores = pd.read_csv(source / "all_results.csv")
     metrics = scores.filter(like="eval_metrics/").columns
-    for run in load_study(["synthetic.yaml"]).runs:
-        if not (folder := runs / run.path).exists():
-            shutil.copytree(original, folder, ignore=shutil.ignore_patterns("model"))
+    for run in sorted(set(recipes.study.runs) - {original}):
+        with tempfile.TemporaryDirectory(dir=".") as scratch:
+            copy = shutil.copytree(source, Path(scratch, "run"))
             jittered = scores.copy()
             jittered[metrics] *= rng.lognormal(0, 0.1, (len(scores), 1))
-            jittered.to_csv(folder / "all_results.csv", index=False)
+            jittered.to_csv(copy / "all_results.csv", index=False)
+            followed: list[str] = []
+            for result in (recipes.run(run), recipes.scores(run, None)):
+                files = {name: copy / name for name in result.files}
+                record = Record.of(result, files, "fp32", followed, "it is a stand-in")
+                folder.install(result, Entry(copy, record))
+                followed = [record.content]
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from sizes import FORECASTS, HORIZON, NETWORKS, Size, training
+from sizes import HORIZON, NETWORKS, Size, training
 
 MIXPICK = str(Path(sys.executable).with_name("mixpick"))
 INPUTS = str(Path(__file__).resolve().with_name("inputs.py"))
@@ -54,8 +54,7 @@ def steps(size_name: str, size: Size) -> Iterator[Step]:
 def _planning() -> Iterator[Step]:
     yield workflow("Plan", "synthetic", "--dry-run")
     yield command("Plan", "cost synthetic.yaml")
-    loading = "from mixpick.study.loading import load_study"
-    yield python("Plan", loading, "load_study(['synthetic.yaml']).runs")
+    yield python("Plan", "import mixpick", "mixpick.load_study('synthetic.yaml').runs")
 
 
 def _generating(size: Size) -> Iterator[Step]:
@@ -77,16 +76,14 @@ def _analysing(size_name: str) -> Iterator[Step]:
     yield workflow("Manifests", "synthetic", "corpora")
     yield workflow("", "synthetic", f"{one_run} results/synthetic/baseline/all_results.csv")
     yield prepare("runs", size_name)
-    rules = "--allowed-rules describe_study collect_scores make_tables"
-    yield workflow("Tables", "synthetic", f"tables {rules} tables")
+    yield workflow("Tables", "synthetic", "tables")
     yield command("Tables", "tables results/synthetic --out tables")
     yield python(
         "Tables",
         "from mixpick.report.command import Path, tables_command",
         "tables_command(Path('results/synthetic'), Path('tables-python'), replicates=10_000)",
     )
-    rules = "--allowed-rules make_figures make_report"
-    yield workflow("Figures and report", "synthetic", f"results/synthetic/report.html {rules}")
+    yield workflow("Figures and report", "synthetic", "all")
     yield command("Status", "status synthetic.yaml")
 
 
@@ -95,9 +92,7 @@ def _own_data() -> Iterator[Step]:
     options = f"--benchmark series.csv --horizon {HORIZON}"
     yield workflow("Score seasonal naive", "own", "results/own/baseline/all_results.csv")
     yield command("Score seasonal naive", f"evaluate seasonal-naive {options} --out naive.csv")
-    yield _evaluating(
-        "Score seasonal naive", "from mixpick.benchmark.naive import *", "seasonal_naive()"
-    )
+    yield _evaluating("Score seasonal naive", "'seasonal-naive'")
     yield command("Audit", "audit series.csv --out audit")
     yield python(
         "Audit",
@@ -112,25 +107,17 @@ def _modelling(model: str, size: Size) -> Iterator[Step]:
     yield workflow(f"Train {title}", "own", f"{run}/model")
     yield python(
         f"Train {title}",
-        "from mixpick.training.loop import train",
-        f"train({model!r}, {settings}, 'results/own/corpora/real.json', 0, {model!r})",
+        "import mixpick",
+        f"mixpick.train({model!r}, {settings}, 'results/own/corpora/real.json', 0, {model!r})",
     )
-    forecast = " ".join(f"--forecast {key}={value}" for key, value in FORECASTS[model].items())
-    options = f"--benchmark series.csv --horizon {HORIZON} {forecast}"
+    options = f"--benchmark series.csv --horizon {HORIZON}"
     yield workflow(f"Score {title}", "own", f"{run}/all_results.csv")
     yield command(f"Score {title}", f"evaluate {run}/model {options} --out {model}.csv")
-    yield _evaluating(
-        f"Score {title}",
-        "from mixpick.benchmark.trained import trained_model",
-        f"trained_model('{run}/model', 'model', {FORECASTS[model]}, 0, 'cpu', '')",
-    )
+    yield _evaluating(f"Score {title}", f"mixpick.load_forecaster('{run}/model')")
 
 
-def _evaluating(feature: str, imports: str, predictor: str) -> Step:
+def _evaluating(feature: str, model: str) -> Step:
+    benchmark = f"mixpick.Benchmark.open('series.csv', horizon={HORIZON})"
     return python(
-        feature,
-        imports,
-        "from mixpick.benchmark.evaluation import Benchmark, evaluate",
-        "benchmark = Benchmark.prepared('results/own/benchmark.json', 'results/own/benchmark')",
-        f"evaluate({predictor}, benchmark, 'python.csv')",
+        feature, "import mixpick", f"mixpick.evaluate({model}, {benchmark}, 'python.csv')"
     )

@@ -38,6 +38,11 @@ class Project:
     def results(self):
         return self.folder / "results" / "miniature"
 
+    @property
+    def environment(self):
+        # With bytecode, or each job would compile the package again.
+        return {**os.environ, "PYTHONPATH": str(self.folder / "src"), "PYTHONDONTWRITEBYTECODE": ""}
+
     def configure(self, file=MINIATURE.name, **changes):
         values = yaml.safe_load((self.folder / MINIATURE.name).read_text())
         (self.folder / file).write_text(yaml.safe_dump(merge(values, changes)))
@@ -52,7 +57,7 @@ class Project:
         return subprocess.Popen(
             command + (["--configfile", study] if study else []),
             cwd=self.folder,
-            env={**os.environ, "PYTHONPATH": str(self.folder / "src"), **(environment or {})},
+            env=self.environment | (environment or {}),
             stdout=output,
             stderr=subprocess.STDOUT,
             text=True,
@@ -73,17 +78,15 @@ class Project:
 
     def mixpick(self, *arguments):
         command = [sys.executable, "-c", "from mixpick.cli import main; main()", *arguments]
-        environment = {**os.environ, "PYTHONPATH": str(self.folder / "src")}
         done = subprocess.run(
-            command, cwd=self.folder, env=environment, capture_output=True, text=True
+            command, cwd=self.folder, env=self.environment, capture_output=True, text=True
         )
         return done.stdout + done.stderr
 
     def release(self):
         """Record the code as it is now, as a release does."""
-        environment = {**os.environ, "PYTHONPATH": str(self.folder / "src")}
-        tool = [sys.executable, PROJECT / "tools/record_components.py"]
-        subprocess.run(tool, cwd=self.folder, env=environment, check=True)
+        tool = [sys.executable, PROJECT / "tools/record_components.py", "--digests-only"]
+        subprocess.run(tool, cwd=self.folder, env=self.environment, check=True)
 
 
 def jobs_in(output):

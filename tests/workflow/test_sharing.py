@@ -132,9 +132,8 @@ def as_a_plain_user(project, *arguments):
     """Root may write anywhere, unless it gives that right up."""
     plain = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-all"] * (os.geteuid() == 0)
     command = [*plain, sys.executable, "-c", "from mixpick.cli import main; main()", *arguments]
-    environment = {**os.environ, "PYTHONPATH": str(project.folder / "src")}
     return subprocess.run(
-        command, cwd=project.folder, env=environment, capture_output=True, text=True
+        command, cwd=project.folder, env=project.environment, capture_output=True, text=True
     )
 
 

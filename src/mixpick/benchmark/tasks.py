@@ -106,7 +106,9 @@ def own_task(path: Path, horizon: int, freq: str = "", season: int = 1) -> Task:
     term = f"h{horizon}"
     # A spreadsheet would run a name that begins with = or + as a formula.
     name = path.stem.lstrip("=+-@ \t") or "data"
-    return Task(f"{name}/own/{term}", "series", freq, term, DOMAIN, horizon, season, equal_windows=False)
+    return Task(
+        f"{name}/own/{term}", "series", freq, term, DOMAIN, horizon, season, equal_windows=False
+    )
 
 
 def select(

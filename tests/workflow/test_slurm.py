@@ -2,14 +2,19 @@
 
 import os
 import re
+import shutil
 import signal
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 import yaml
 from slurm_cluster import obstacle, running_cluster, wait_for
 
+from mixpick.jobs import read_status
 from mixpick.locations import PROJECT
+from mixpick.store.entries import RECORD, Store, key_of
+from mixpick.store.results import read_record
 
 pytestmark = pytest.mark.slow
 PROFILE = (
@@ -174,3 +179,23 @@ def test_a_run_survives_cancel_kill_time_out_and_pre_emption_while_another_fails
     assert "resuming after step" in (study.results / "logs/train/moirai/ets/seed42.log").read_text()
     assert (study.results / weights).read_bytes() == (reference.results / weights).read_bytes()
     assert [job["JobState"] for job in jobs_of(cluster, "moirai_ets_1")] == ["FAILED"] * 4
+
+
+def test_a_job_that_would_wait_for_another_study_gives_its_gpu_back(cluster, study):
+    study.run("train", "--cores", 1)
+    store = Store(study.folder / "results/_store")
+    (in_fp32,) = store.root.glob("runs/*")
+    shutil.rmtree(study.results / "runs")
+    study.configure(device="cuda")
+    log = study.results / "logs/train/moirai/ets/seed42.log"
+    with store.claim(key_of(in_fp32)), (study.folder / "output").open("w") as output:
+        snakemake = study.start("train", *PROFILE, environment=cluster.environment, output=output)
+        wait_for(lambda: "waiting for another job" in read_status(log).message, 120)
+        # Stands in for the other study, which has a GPU.
+        record = replace(read_record(in_fp32 / RECORD), precision="bf16")
+        record.write(in_fp32 / RECORD)
+        in_fp32.rename(in_fp32.with_suffix(".bf16"))
+    assert snakemake.wait(120) == 0, (study.folder / "output").read_text()
+    jobs = [(job["Partition"], job.get("TresPerJob"), job["JobState"]) for job in cluster.jobs()]
+    assert jobs == [("cards", "gres:gpu:1", "FAILED"), ("cores", None, "COMPLETED")]
+    assert "taken from" in log.read_text()

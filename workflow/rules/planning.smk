@@ -173,7 +173,8 @@ onstart:
     except MixpickError as error:
         sys.exit(f"Error: {error}")
     logger.info(f"Study {study.name}: {len(study.runs)} runs, results in {RESULTS}")
-    workers.preload_for({job.rule.name for job in jobs if workflow.local_exec or job.is_local})
+    here = {job.rule.name for job in jobs if workflow.local_exec or job.is_local}
+    workers.preload_for(here, uses_gpu=expected_precision() != "fp32")
     for each in workflow.rules:
         if "job" in each.params.keys():
             each.run_func = without_a_new_python(each.run_func)

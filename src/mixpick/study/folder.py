@@ -25,6 +25,7 @@ from mixpick.store.results import Result, checksums
 from mixpick.study.yaml_files import SHIPPED, find_study
 
 FORMAT_VERSION = 1
+_INCOMING = ".incoming-"
 _SECONDS_FOR_A_GLANCE = 0.2  # `is_running` holds the lock for a moment.
 
 
@@ -106,6 +107,8 @@ class StudyFolder:
         paths = [str(result.path) for result in forced]
         plan = SavedPlan(_names(files), dict(changes), str(store), keys, paths, time.time())
         write_text(self._owner_file, _owner(files))
+        for left_by_a_kill in self.path.glob(f"{_INCOMING}*"):
+            shutil.rmtree(left_by_a_kill, ignore_errors=True)
         with self._changing():
             write_json(self._plan_file, {"format": FORMAT_VERSION, **asdict(plan)})
 
@@ -120,7 +123,7 @@ class StudyFolder:
     def install(self, result: Result, entry: Entry) -> None:
         """Put a result's files at their paths. The record goes first and comes back last, so
         whatever a kill leaves behind is known to be no result."""
-        with tempfile.TemporaryDirectory(prefix=".incoming-", dir=self.path) as scratch:
+        with tempfile.TemporaryDirectory(prefix=_INCOMING, dir=self.path) as scratch:
             staged, record = Path(scratch), entry.record
             copy_files(record, entry.folder.joinpath, staged)
             if result.relabel:

@@ -8,8 +8,9 @@ from typing import Any
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike
 from mixpick.locations import PROJECT
+from mixpick.models.registry import MODELS
 from mixpick.settings import merge
-from mixpick.study.schema import Study
+from mixpick.study.schema import UPSTREAM_MODELS, Study
 from mixpick.study.yaml_files import find_study, read_mapping
 
 _SITE_FILE = Path("config", "cluster.yaml")
@@ -34,16 +35,36 @@ def _lay_over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
     return merged
 
 
-def _with_parents(values: Mapping[str, Any], path: Path, children: tuple[Path, ...]) -> dict:
+def _with_parents(
+    values: Mapping[str, Any], path: Path, children: tuple[Path, ...]
+) -> tuple[dict[str, Any], set[str]]:
+    """The values over those that they extend, and the models that only a shipped parent names."""
+    named = values.get("models") if isinstance(values.get("models"), Mapping) else {}
     if not values.get("extends"):
-        return dict(values)
+        return dict(values), set()
     try:
         parent = find_study(str(values["extends"]), path.parent).resolve()
     except MixpickError as error:
         raise MixpickError(f"extends: {error}") from None
     if parent in children:
         raise MixpickError(f"extends: {parent} extends itself")
-    return _lay_over(_with_parents(read_mapping(parent), parent, (*children, parent)), values)
+    inherited, unasked = _with_parents(read_mapping(parent), parent, (*children, parent))
+    if parent in {find_study(name).resolve() for name in SHIPPED}:
+        unasked = set(inherited["models"]) - set(UPSTREAM_MODELS)
+    return _lay_over(inherited, values), unasked.difference(named or ())
+
+
+def _without_unasked(values: dict[str, Any], unasked: set[str]) -> dict[str, Any]:
+    """A model that a later release gives to a shipped study joins no study that extends it."""
+    models, own = values.get("models"), values.get("own_models") or {}
+    if (
+        not unasked
+        or values.get("train_models")
+        or not (isinstance(models, dict) and isinstance(own, dict))
+    ):
+        return values
+    names = (x for x in (*MODELS, *models) if models.get(x) is not None and x not in unasked)
+    return values | {"train_models": list(dict.fromkeys([*names, *own]))}
 
 
 def site_settings() -> dict[str, Any]:
@@ -73,7 +94,8 @@ def load_study(
         )
         own = {"extends": "quick", **own}  # Only to report its other mistakes as well.
     try:
-        study = Study.parse(merge({"cluster": site_settings()}, _with_parents(own, paths[-1], ())))
+        values = _without_unasked(*_with_parents(own, paths[-1], ()))
+        study = Study.parse(merge({"cluster": site_settings()}, values))
     except MixpickError as error:
         problems += str(error).splitlines()
     if problems:

@@ -22,19 +22,22 @@ _EVERY_JOB = (
     "yaml",
     "tqdm",
 )
-_MODELS = ("torch", "torch._dynamo", "gluonts.ev.metrics")
+_COMPILER = "torch._dynamo"  # `torch.optim` loads it.
+_SCORING = ("torch", "gluonts.ev.metrics")
 _BY_RULE = {
     "generate_shard": ("numba",),
-    "train_model": _MODELS,
-    "evaluate_model": (_MODELS[0], _MODELS[2]),
-    "run_proxy": _MODELS,
+    "train_model": ("torch", _COMPILER),
+    "evaluate_model": _SCORING,
+    "run_proxy": (*_SCORING, _COMPILER),
     "describe_study": ("pandas", "scipy.special"),
 }
 _CONTEXT = multiprocessing.get_context("forkserver")
 
 
-def preload_for(rules: Iterable[str]) -> None:
+def preload_for(rules: Iterable[str], uses_gpu: bool) -> None:
     libraries = [library for rule in rules for library in _BY_RULE.get(rule, ())]
+    if uses_gpu:  # CUDA fails in a fork of a process that has touched it, as the compiler may.
+        libraries = [library for library in libraries if library != _COMPILER]
     if not sys.modules["__main__"].__spec__:  # multiprocessing loads a main script in each job.
         libraries.append("snakemake.cli")
     _CONTEXT.set_forkserver_preload([*_EVERY_JOB, *dict.fromkeys(libraries)])

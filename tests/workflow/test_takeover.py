@@ -3,12 +3,14 @@
 import json
 import shutil
 import subprocess
+import sys
 
 import pandas as pd
 import pytest
 from projects import Project
 from sales_study import assert_right_scores, trained, write_sales, write_sales_study
 
+import mixpick
 from mixpick.files import read_json
 from mixpick.locations import PROJECT
 
@@ -114,3 +116,28 @@ def test_what_they_cannot_vouch_for_is_kept_flagged_and_never_shared(upgraded):
     assert "was edited" in (upgraded.results / "tables/ranking.md").read_text()
     assert second_study(upgraded) == {"chronos smooth 42"}
     assert not list(upgraded.folder.glob("results/_store/*/chronos-smooth-*"))
+
+
+INTERRUPTED = """
+import json, os, signal, sys
+from mixpick.training import loop
+take_step = loop.Stepper.__call__
+def step_then_stop(stepper, step, parts):
+    if step == 1: os.kill(os.getpid(), signal.SIGTERM)
+    return take_step(stepper, step, parts)
+loop.Stepper.__call__ = step_then_stop
+loop.train("chronos", *json.loads(sys.argv[1]), device="cpu")
+"""
+
+
+def test_an_unfinished_run_resumes_from_its_checkpoint(old_release, tmp_path, caplog):
+    run = old_release.results / "runs/chronos/smooth/seed42"
+    corpus = str(old_release.results / "corpora/smooth.json")
+    arguments = [read_json(run / "training.json")["settings"], corpus, 42, str(tmp_path)]
+    command = [sys.executable, "-c", INTERRUPTED, json.dumps(arguments)]
+    subprocess.run(command, env=old_release.environment, capture_output=True)
+    with caplog.at_level("INFO", "mixpick"):
+        mixpick.train("chronos", *arguments, device="cpu")
+    assert "resuming after step 2" in caplog.text
+    weights = "model/model.safetensors"
+    assert (tmp_path / weights).read_bytes() == (run / weights).read_bytes()

@@ -24,7 +24,7 @@ def require_memory(count: int, length: int) -> None:
 
 
 def _room() -> int:
-    import psutil  # type: ignore[import-untyped]
+    import psutil
 
     process = psutil.Process()
     used = process.memory_info().rss

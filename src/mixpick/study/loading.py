@@ -11,7 +11,7 @@ from mixpick.locations import PROJECT
 from mixpick.models.registry import MODELS
 from mixpick.settings import merge
 from mixpick.study.schema import UPSTREAM_MODELS, Study
-from mixpick.study.yaml_files import find_study, read_mapping
+from mixpick.study.yaml_files import SHIPPED, find_study, read_mapping
 
 _SITE_FILE = Path("config", "cluster.yaml")
 

@@ -1,11 +1,14 @@
 """Scaling and unscaling, against NumPy in float64."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 
 from mixpick.models.chronos import tokens
 from mixpick.models.chronos.settings import ChronosNetwork
+from mixpick.models.own import forecasting as own
 from mixpick.models.registry import MODELS, load_forecaster
 
 MINI = ChronosNetwork()
@@ -96,3 +99,20 @@ def test_chronos_unscales_in_full_precision_under_bfloat16(saved, monkeypatch):
     paths = load_forecaster(saved["chronos"]).sample([series], 8, seed=0)
     centres = np.linspace(-15, 15, 253) * series.mean(dtype=float)
     assert np.abs(paths[..., None] - centres).min(-1).max() <= 0.5  # bf16 steps by 4,096 there.
+
+
+def test_a_users_model_gets_a_swing_that_float32_would_lose(monkeypatch, tmp_path):
+    seen = []
+
+    class Repeating(torch.nn.Module):
+        def forecast(self, past, horizon, samples):
+            seen.append(past)
+            return past[:, None, -horizon:].expand(-1, samples, -1)
+
+    described = SimpleNamespace(context=100, implementation="repeating")
+    monkeypatch.setattr(own, "restore", lambda folder: (Repeating(), described))
+    contexts = [SWING.astype(float) + level for level in (1000, 5e9)]
+    deciles = own.OwnForecaster(tmp_path, {}, "cpu").predict(contexts, 8)
+    np.testing.assert_array_equal(deciles[:, 4], [context[-8:] for context in contexts])
+    assert seen[0].dtype == torch.float32
+    np.testing.assert_array_equal(seen[0][0], contexts[0])

@@ -179,3 +179,9 @@ def test_either_setting_works_alone_on_top_of_the_quick_study(save):
 def test_mistakes_are_refused_with_the_configuration(changes, message):
     with pytest.raises(MixpickError, match=message):
         study(**changes)
+
+
+def test_the_file_of_a_high_level_has_the_right_mase(reference_data, tmp_path):
+    path = reference_data("MIXPICK_TEST_INPUTS") / "reading/big_level.csv"
+    evaluate_command("seasonal-naive", path, tmp_path / "out.csv", horizon=4)
+    assert read_results(tmp_path / "out.csv")[MASE].item() == pytest.approx(2.222, abs=5e-4)

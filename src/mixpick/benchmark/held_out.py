@@ -106,7 +106,7 @@ def _ends_of_twins(
 
 
 def _changes(values: np.ndarray) -> int:
-    return np.count_nonzero(np.diff(values[np.isfinite(values)]))
+    return int(np.count_nonzero(np.diff(values[np.isfinite(values)])))
 
 
 def _ends_by_date(source: OwnData, dates: Mapping[str, Any]) -> Iterator[tuple[int, int]]:

@@ -20,6 +20,7 @@ _CYCLES = {
     "D": (7,),
     "B": (5,),
     "W": (52,),
+    "SM": (24,),
 }
 _LEAST_DIP = 0.04
 _STANDARD_ERRORS = 3.25

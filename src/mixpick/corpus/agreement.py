@@ -52,7 +52,7 @@ def agreement(y: np.ndarray, x: np.ndarray, seed: int) -> Agreement | None:
             return None
     agrees[:start] = agrees[stop + 1 :] = False
     edges = np.flatnonzero(np.diff(agrees, prepend=False, append=False)).reshape(-1, 2)
-    runs = [range(first, last + 1) for first, last in places[edges - [0, 1]].tolist()]
+    runs = [range(first, last + 1) for first, last in places[edges - np.array([0, 1])].tolist()]
     ys, xs = ys[agrees], xs[agrees]
     scale, offset = _line(ys, xs)
     if abs(offset) <= 2e-7 * np.abs(ys).max() + np.abs(ys - scale * xs - offset).max():

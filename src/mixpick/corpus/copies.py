@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mixpick.corpus.agreement import FEWEST_CHANGES, agreement
+from mixpick.corpus.agreement import FEWEST_CHANGES, Agreement, agreement
 from mixpick.corpus.signatures import SIGNATURE, bits_for, by_hash, is_fine, signatures
 from mixpick.logs import progress
 
@@ -101,7 +101,8 @@ def find_copies(
                 pair = int(ours.owners[one]), int(theirs.owners[other])
                 known = best[pair].points if pair in best else 0
                 if found := _compare(ours[one], theirs[other], shift, seed, known):
-                    best[pair] = Copy(*pair, shift, *found, ours.places(one), theirs.places(other))
+                    places = ours.places(one), theirs.places(other)
+                    best[pair] = Copy(*pair, shift, found.scale, found.offset, found.runs, *places)
             meter.update()
     return sorted(best.values(), key=lambda copy: -copy.points)
 
@@ -194,8 +195,8 @@ def _alignments(
 
 def _compare(
     ours: np.ndarray, theirs: np.ndarray, shift: int, seed: int, known: int
-) -> tuple[float, float, list[range]] | None:
-    """The scale, offset and runs of a copy, if the alignment holds one of over `known` points."""
+) -> Agreement | None:
+    """What the alignment shares, if that is a copy of over `known` points."""
     start, stop = max(0, -shift), min(len(ours), len(theirs) - shift)
     if stop - start <= known:
         return None
@@ -203,4 +204,4 @@ def _compare(
     if not found or sum(map(len, found.runs)) <= known:
         return None
     runs = [range(start + run.start, start + run.stop) for run in found.runs]
-    return found.scale, found.offset, runs
+    return found._replace(runs=runs)

@@ -149,7 +149,7 @@ def write_dataset(
     folder: Path, freq: str, series: Mapping[str, np.ndarray], dtype: type = np.float32
 ) -> None:
     """Save univariate series, keyed by their id, so that `open_dataset` reads them."""
-    targets = [np.asarray(values, dtype) for values in series.values()]
+    targets: list[np.ndarray] = [np.asarray(values, dtype) for values in series.values()]
     table = pa.table(
         {
             "item_id": list(series),

@@ -47,8 +47,8 @@ class MoiraiForecaster(SamplingForecaster):
             )
         else:
             sizes = np.full(len(contexts), self.settings.patch_size)
-        precision = precision_of(contexts)
-        paths = np.empty((len(contexts), self.settings.samples, horizon), precision)
+        shape = (len(contexts), self.settings.samples, horizon)
+        paths: np.ndarray = np.empty(shape, precision_of(contexts))
         with seeded(seed, self.device):
             for size in np.unique(sizes):
                 rows = np.flatnonzero(sizes == size)

@@ -71,6 +71,11 @@ def test_a_copy_is_cut_whichever_side_is_disguised(kind, disguise):
         assert cut_of(source, tested[:3]) == [*expected, None, None, None]
 
 
+def test_a_rounded_copy_is_cut_though_its_start_was_round_already():
+    tested = [np.r_[values[:50].round(), values[50:] / 10] for values in draw("walk", 5)]
+    assert cut_of(np.round(tested), tested) == [CUT] * 5
+
+
 def test_a_copy_without_its_rows_of_zero_is_cut():
     tested = draw("intermittent", 5)
     source = [values[values != 0] for values in tested]

@@ -87,7 +87,7 @@ def _end(copy: Copy, cut: int) -> int | None:
     first = max(0, -copy.shift)
     history = min(len(copy.places), bisect_left(copy.other_places, cut) - copy.shift) - first
     parted = first + history - copy.runs[-1].stop
-    return None if parted > max(_REVISED_POINTS, history / 2) else copy.length_before(cut)
+    return None if parted > max(_REVISED_POINTS, 0.75 * history) else copy.length_before(cut)
 
 
 def _ends_of_twins(

@@ -80,11 +80,11 @@ def _fit(y: np.ndarray, x: np.ndarray, seed: int) -> tuple[float, np.ndarray, fl
     offset = ys[through[best]] - scale * xs[through[best]]
     changes = np.abs(np.diff(ys))
     slack = _TOLERANCE * _middle(changes[changes > 0])
-    rounding = 0.55 * max(_step(y), abs(scale) * _step(x))
-    if miss > slack + 1.5 * rounding:
+    coarsest = 0.55 * max(_step(y), abs(scale) * _step(x))
+    if miss > slack + 1.5 * coarsest:
         return None
     # A line may pass through a few levels exactly, and miss the others by their rounding.
-    rounding = min(rounding, max(6 * miss, rounding / 3 * (len(set(ys)) <= _FEW_LEVELS)))
+    rounding = min(coarsest, max(6 * miss, coarsest / 3 * (len(set(ys)) <= _FEW_LEVELS)))
     errors = np.abs(y - scale * x - offset)
     for _ in range(_REFITS * bool(rounding)):
         close = errors <= 1.5 * (rounding + slack)
@@ -92,6 +92,10 @@ def _fit(y: np.ndarray, x: np.ndarray, seed: int) -> tuple[float, np.ndarray, fl
             return None
         scale, offset = _line(y[close], x[close])
         errors = np.abs(y - scale * x - offset)
+    # Near the seed the values may have been round already.
+    loosely, closely = (np.mean(errors[moving] <= limit + slack) for limit in (coarsest, rounding))
+    if loosely >= _MOST_OF_IT and 1 - loosely < (1 - closely) / 4:
+        rounding = coarsest
     return scale, errors, rounding, slack
 
 

@@ -19,7 +19,7 @@ MOST_ALIGNMENTS = 4
 _ALIGNMENTS_FOR_FEW = 1024  # In all, so that a few series can afford more each.
 _MOST_HOLDERS = 4
 _FEWEST_VOTES = 3  # A fine signature has them all.
-_FILTER_SIZE = 2**27 - 39  # A prime.
+_LARGEST_FILTER = 2**27
 _SPREAD = 0x1E3779B97F4A7C15  # Odd, and without a pattern.
 
 
@@ -86,10 +86,11 @@ def find_copies(
     parts: Iterable[np.ndarray] = batches
     if others is not None:
         # Only what we may hold too is kept, so the others may be far larger than the memory.
-        held = np.zeros(_FILTER_SIZE, bool)
+        size = min(256 * sum(map(len, batches)), _LARGEST_FILTER) + 1
+        held = np.zeros(size, bool)
         for batch in batches:
-            held[batch["hash"] % _FILTER_SIZE] = True
-        parts = (each[held[each["hash"] % _FILTER_SIZE]] for each in signatures(theirs, bits))
+            held[batch["hash"] % size] = True
+        parts = (each[held[each["hash"] % size]] for each in signatures(theirs, bits))
     index = by_hash(np.concatenate([np.empty(0, SIGNATURE), *parts]))
     hashes = np.ascontiguousarray(index["hash"])
     earlier = ours.owners if others is None else None

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mixpick.corpus.agreement import FEWEST_CHANGES, agreement
+from mixpick.corpus.agreement import FEWEST_CHANGES, Agreement, agreement
 from mixpick.corpus.signatures import SIGNATURE, bits_for, by_hash, is_fine, signatures
 from mixpick.logs import progress
 
@@ -19,7 +19,7 @@ MOST_ALIGNMENTS = 4
 _ALIGNMENTS_FOR_FEW = 1024  # In all, so that a few series can afford more each.
 _MOST_HOLDERS = 4
 _FEWEST_VOTES = 3  # A fine signature has them all.
-_FILTER_SIZE = 2**27 - 39  # A prime.
+_LARGEST_FILTER = 2**27
 _SPREAD = 0x1E3779B97F4A7C15  # Odd, and without a pattern.
 
 
@@ -86,10 +86,11 @@ def find_copies(
     parts: Iterable[np.ndarray] = batches
     if others is not None:
         # Only what we may hold too is kept, so the others may be far larger than the memory.
-        held = np.zeros(_FILTER_SIZE, bool)
+        size = min(256 * sum(map(len, batches)), _LARGEST_FILTER) + 1
+        held = np.zeros(size, bool)
         for batch in batches:
-            held[batch["hash"] % _FILTER_SIZE] = True
-        parts = (each[held[each["hash"] % _FILTER_SIZE]] for each in signatures(theirs, bits))
+            held[batch["hash"] % size] = True
+        parts = (each[held[each["hash"] % size]] for each in signatures(theirs, bits))
     index = by_hash(np.concatenate([np.empty(0, SIGNATURE), *parts]))
     hashes = np.ascontiguousarray(index["hash"])
     earlier = ours.owners if others is None else None
@@ -101,7 +102,8 @@ def find_copies(
                 pair = int(ours.owners[one]), int(theirs.owners[other])
                 known = best[pair].points if pair in best else 0
                 if found := _compare(ours[one], theirs[other], shift, seed, known):
-                    best[pair] = Copy(*pair, shift, *found, ours.places(one), theirs.places(other))
+                    places = ours.places(one), theirs.places(other)
+                    best[pair] = Copy(*pair, shift, found.scale, found.offset, found.runs, *places)
             meter.update()
     return sorted(best.values(), key=lambda copy: -copy.points)
 
@@ -194,8 +196,8 @@ def _alignments(
 
 def _compare(
     ours: np.ndarray, theirs: np.ndarray, shift: int, seed: int, known: int
-) -> tuple[float, float, list[range]] | None:
-    """The scale, offset and runs of a copy, if the alignment holds one of over `known` points."""
+) -> Agreement | None:
+    """What the alignment shares, if that is a copy of over `known` points."""
     start, stop = max(0, -shift), min(len(ours), len(theirs) - shift)
     if stop - start <= known:
         return None
@@ -203,4 +205,4 @@ def _compare(
     if not found or sum(map(len, found.runs)) <= known:
         return None
     runs = [range(start + run.start, start + run.stop) for run in found.runs]
-    return found.scale, found.offset, runs
+    return found._replace(runs=runs)

@@ -67,9 +67,26 @@ def _read_parquet(path: Path) -> pa.Table:
     _require_size(file.metadata.num_rows, sum(chunk.num_values for chunk in chunks))
     if b'"period[' not in (file.schema_arrow.metadata or {}).get(b"pandas", b""):
         return file.read()
-    frame = pd.read_parquet(path)  # Periods are stored as counts that only pandas can date.
-    frame = frame.reset_index(drop=isinstance(frame.index, pd.RangeIndex))
-    for name in frame.columns:
-        if isinstance(frame[name].dtype, pd.PeriodDtype):
-            frame[name] = pd.PeriodIndex(frame[name]).start_time
-    return pa.Table.from_pandas(frame)
+    return _from_pandas(pd.read_parquet(path))  # Only pandas can date the counts it stores.
+
+
+def read_frame(frame: pd.DataFrame) -> Table:
+    try:
+        return tidied(Path("the DataFrame"), _from_pandas(frame))
+    except (ValueError, pa.ArrowException) as error:
+        raise MixpickError(f"cannot read the DataFrame: {error}") from error
+
+
+def _from_pandas(frame: pd.DataFrame) -> pa.Table:
+    levels = map(frame.index.get_level_values, range(frame.index.nlevels))
+    kept = [
+        (level.name or "", level)
+        for level in levels
+        if level.name not in frame.columns and (level.name or level.dtype.kind != "i")
+    ]
+    names, columns = [], []
+    for name, cells in [*kept, *frame.items()]:
+        names.append("/".join(map(str, name)) if isinstance(name, tuple) else str(name))
+        periods = isinstance(cells.dtype, pd.PeriodDtype)
+        columns.append(pa.array(pd.PeriodIndex(cells).start_time if periods else cells))
+    return pa.table(columns, names)

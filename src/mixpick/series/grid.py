@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mixpick.errors import MixpickError
+from mixpick.series.calendars import MONTHS, Calendar, find_anchor
 from mixpick.series.frequency import Frequency, parse_frequency
 from mixpick.series.tables import Table
 from mixpick.series.times import Times
@@ -26,6 +27,7 @@ class Grid(NamedTuple):
     frequency: Frequency
     steps: np.ndarray
     """For each row. The rows of a series are as many steps apart as their times are."""
+    on_wall: bool = True
 
 
 def step_seconds(frequency: Frequency) -> int:
@@ -55,6 +57,19 @@ def lay_on_grid(table: Table, times: Times, series: np.ndarray, freq: str | None
     _refuse_duplicates(table, grid.steps, follows, f"a time in the same {grid.frequency} step as")
     _refuse_stray(table, grid.steps, follows)
     return grid
+
+
+def calendar_of(times: Times, grid: Grid, series: np.ndarray) -> Calendar:
+    if not times.dated:
+        stride = np.gcd.reduce(np.diff(times.instants)[series[1:] == series[:-1]])
+        return Calendar(grid.frequency, stride=max(1, int(stride)))
+    if not grid.on_wall:
+        zone = times.zone or (None if np.array_equal(times.instants, times.local) else "UTC")
+        return Calendar(grid.frequency, zone=zone, on_wall=False)
+    days = _days(times)
+    shift = _DAY // 2 * bool((days.astype(np.int64) != times.local // _DAY).any())
+    anchor = find_anchor(days) if grid.frequency.unit in MONTHS else None
+    return Calendar(grid.frequency, zone=times.zone, shift=shift, anchor=anchor)
 
 
 def _refuse_duplicates(table: Table, ticks: np.ndarray, follows: np.ndarray, what: str) -> None:
@@ -112,7 +127,7 @@ def _bin(table: Table, times: Times, frequency: Frequency) -> Grid:
             raise table.error(row, "it falls on a weekend, but the reading option `freq` is B")
     tick = _TICKS[frequency.unit]
     step = frequency.multiple * _UNITS[tick][frequency.unit]
-    return Grid(frequency, _ticks(times, tick) // step)
+    return Grid(frequency, _ticks(times, tick) // step, tick != "seconds")
 
 
 def _usual_step(gaps: np.ndarray) -> int:
@@ -142,13 +157,13 @@ def _kind_of_tick(times: Times, follows: np.ndarray) -> str:
 def _infer(table: Table, times: Times, follows: np.ndarray) -> Grid:
     tick = _kind_of_tick(times, follows)
     # Steps of several hours may follow the wall clock through a change of daylight saving.
-    for ticks in (_ticks(times, tick), *([times.local] if tick == "seconds" else [])):
+    for again, ticks in enumerate([_ticks(times, tick), *[times.local] * (tick == "seconds")]):
         step = _usual_step(np.diff(ticks)[follows])
         unit, size = next((u, size) for u, size in _UNITS[tick].items() if step % size == 0)
         frequency = Frequency(step // size, unit)
         off_grid = np.flatnonzero(follows & (np.diff(ticks) % step != 0))
         if not len(off_grid):
-            return Grid(frequency, ticks // step)
+            return Grid(frequency, ticks // step, tick != "seconds" or bool(again))
     raise table.error(
         off_grid[0] + 1,
         f"the usual step is {frequency}, but this time is no whole number of steps after that of "

@@ -1,26 +1,29 @@
 """The series in a user's file: long or wide CSV and Parquet, or GluonTS's Arrow."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike
 from mixpick.logs import logger
-from mixpick.series.formats import read_table
+from mixpick.series.calendars import Calendar
+from mixpick.series.formats import read_frame, read_table
 from mixpick.series.frequency import parse_frequency
-from mixpick.series.grid import lay_on_grid
+from mixpick.series.grid import calendar_of, lay_on_grid
 from mixpick.series.layout import find_layout
 from mixpick.series.numbers import TOO_LARGE, as_float32, is_numeric, read_numbers
 from mixpick.series.settings import MOST_POINTS, ReadingOptions
 from mixpick.series.tables import LISTS, Table, as_mask, count_cells
-from mixpick.series.times import Times, read_times
+from mixpick.series.times import read_times
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,15 @@ class OwnData:
     times: dict[str, np.ndarray] = field(default_factory=dict)
     """Where a table has dates: for each series, the second since 1970 of each value that is not
     NaN."""
+    calendar: Calendar | None = None
+    ends: dict[str, int] = field(default_factory=dict)
+    """The time of each series' last value, as `calendar` counts it."""
+
+    def future(self, horizon: int) -> pd.Index:
+        """The `horizon` times after each series' last value, one series after the other."""
+        calendar = self.calendar or Calendar(parse_frequency(self.freq), stride=1)
+        ends = [self.ends.get(name, len(values) - 1) for name, values in self.series.items()]
+        return calendar.after(np.array(ends), horizon)
 
     def summary(self) -> str:
         """Enough for the user to see whether the file was read as they mean it."""
@@ -45,9 +57,23 @@ class OwnData:
         return f"{text}, with {points - gaps:,} values and {gaps:,} missing"
 
 
-def read_series(path: PathLike, options: ReadingOptions | None = None) -> OwnData:
-    """Read a file, or raise a `MixpickError` that names it, the row and the remedy."""
-    table, options = read_table(Path(path).expanduser()), options or ReadingOptions()
+def read_series(
+    data: PathLike | pd.DataFrame, options: Mapping[str, Any] | ReadingOptions | None = None
+) -> OwnData:
+    """Read the series of a file or a DataFrame, in any layout that docs/own-data.md lists.
+
+    `options` settle what the data leave open, as in `{"day_first": True}`. The result has `freq`,
+    the values by name in `series`, and a `summary()`. Data that are ambiguous or malformed raise a
+    `MixpickError` that names the row and the remedy.
+    """
+    options = ReadingOptions.parse(options or {})
+    if isinstance(data, pd.DataFrame):
+        return _read(read_frame(data), options)
+    return _read(read_table(Path(data).expanduser()), options)
+
+
+def _read(table: Table, options: ReadingOptions) -> OwnData:
+    path = table.path
     target = table.find("target")
     if target is not None and isinstance(table.columns[target].type, LISTS):
         data = _from_lists(table, table.columns[target], options)
@@ -92,8 +118,11 @@ def _from_rows(table: Table, options: ReadingOptions) -> OwnData:
     labels = [table.names[place] for place in layout.values]
     order = _order(codes, times.instants)
     table = replace(table, columns=[], rows=table.rows[order])
-    codes, times = codes[order], Times(times.instants[order], times.local[order], times.dated)
-    frequency, steps = lay_on_grid(table, times, codes, options.freq)
+    codes, times = (
+        codes[order],
+        times._replace(instants=times.instants[order], local=times.local[order]),
+    )
+    frequency, steps, on_wall = grid = lay_on_grid(table, times, codes, options.freq)
     edges = np.searchsorted(codes, np.arange(len(names) + 1))
     points = int((steps[edges[1:] - 1] - steps[edges[:-1]] + 1).sum()) * len(columns)
     if points > MOST_POINTS:
@@ -102,7 +131,7 @@ def _from_rows(table: Table, options: ReadingOptions) -> OwnData:
             f"the longest gap ends here. With their gaps, the series have {points:,} steps of "
             f"{frequency}, and the limit is {MOST_POINTS:,}",
         )
-    data = OwnData(str(frequency), {})
+    data = OwnData(str(frequency), {}, calendar=calendar_of(times, grid, codes))
     for label, column in zip(labels, columns, strict=True):
         values = column[order]
         for name, (start, stop) in zip(names, pairwise(edges.tolist()), strict=True):
@@ -111,6 +140,8 @@ def _from_rows(table: Table, options: ReadingOptions) -> OwnData:
             places = steps[rows] - steps[rows[:1]]
             data.series[key] = np.full(places[-1] + 1 if len(rows) else 0, np.nan, np.float32)
             data.series[key][places] = values[rows]
+            if len(rows):
+                data.ends[key] = int((times.local if on_wall else times.instants)[rows[-1]])
             if times.dated:
                 data.times[key] = times.instants[rows]
     return data

@@ -45,6 +45,7 @@ class Times(NamedTuple):
     """As the clock on the wall showed them."""
     dated: bool = True
     """If not, the file only counts its steps, and both arrays hold those counts."""
+    zone: str | None = None
 
 
 def holds_dates(column: pa.ChunkedArray) -> bool:
@@ -73,12 +74,22 @@ def read_times(
         else:
             local, offsets = _from_text(table, column, options.day_first)
             if offsets is not None:
-                return Times(local - offsets, local)
+                return Times(local - offsets, local, zone=_zone(local, offsets, options.time_zone))
             column = pa.chunked_array([local.astype("datetime64[s]")])
     if getattr(column.type, "tz", None):
-        return Times(_seconds(column), _seconds(pc.local_timestamp(column)))
+        return Times(_seconds(column), _seconds(pc.local_timestamp(column)), zone=column.type.tz)
     local = _seconds(column)
-    return Times(_in_utc(table, local, series, options.time_zone), local)
+    return Times(_in_utc(table, local, series, options.time_zone), local, zone=options.time_zone)
+
+
+def _zone(local: np.ndarray, offsets: np.ndarray, given: str | None) -> str | None:
+    """The zone that was given, if it has these offsets, or else the offset that all share."""
+    if given:
+        instants = pa.array(local - offsets, pa.timestamp("s", given))
+        if np.array_equal(_seconds(pc.local_timestamp(instants)), local):
+            return given
+    hours, minutes = divmod(abs(int(offsets[0])) // 60, 60)
+    return None if np.ptp(offsets) else f"{'-' if offsets[0] < 0 else '+'}{hours:02}:{minutes:02}"
 
 
 def _spell_out_compact(texts: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -9,6 +9,7 @@ dependencies:
       - anyio==4.17.0 ; sys_platform != 'emscripten'
       - argparse-dataclass==2.0.0
       - attrs==26.2.0
+      - beautifulsoup4==4.15.0
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - click==8.5.1
@@ -83,6 +84,7 @@ dependencies:
       - pydantic-core==2.50.5
       - pyparsing==3.3.4
       - pyreadline3==3.6.0 ; sys_platform == 'win32'
+      - python-calamine==0.12.0
       - python-dateutil==4.0.0
       - pytz==2026.6
       - pyyaml==6.0.5
@@ -106,6 +108,7 @@ dependencies:
       - snakemake-interface-report-plugins==1.3.0
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
+      - soupsieve==2.10
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - sympy==1.14.0

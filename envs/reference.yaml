@@ -15,6 +15,7 @@ dependencies:
       - anyio==4.17.0 ; sys_platform != 'emscripten'
       - argparse-dataclass==2.0.0
       - attrs==26.2.0
+      - beautifulsoup4==4.15.0
       - certifi==2026.10.19.post1
       - charset-normalizer==3.5.3
       - chronos-forecasting==3.0.0
@@ -109,6 +110,7 @@ dependencies:
       - pygments==2.21.1
       - pyparsing==3.3.4
       - pyreadline3==3.6.0 ; sys_platform == 'win32'
+      - python-calamine==0.12.0
       - python-dateutil==4.0.0
       - python-dotenv==1.2.5
       - pytorch-lightning==2.6.6
@@ -137,6 +139,7 @@ dependencies:
       - snakemake-interface-report-plugins==1.3.0
       - snakemake-interface-scheduler-plugins==2.0.2
       - snakemake-interface-storage-plugins==4.4.1
+      - soupsieve==2.10
       - sqlalchemy==2.0.59
       - sqlmodel==0.0.37
       - sympy==1.14.0

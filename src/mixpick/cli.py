@@ -11,6 +11,7 @@ import click
 from mixpick.errors import EXPECTED, described
 from mixpick.generators.registry import MAX_LENGTH, MIN_LENGTH, PRESETS
 from mixpick.jobs import collect_garbage_rarely
+from mixpick.logs import showing_what_is_read
 
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -27,7 +28,8 @@ class _Commands(click.Group):
     def invoke(self, context: click.Context) -> Any:
         collect_garbage_rarely()
         try:
-            return super().invoke(context)
+            with showing_what_is_read():
+                return super().invoke(context)
         except EXPECTED as error:
             raise click.ClickException(described(error)) from error
 

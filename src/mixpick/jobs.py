@@ -36,7 +36,8 @@ def job(log: PathLike) -> Iterator[None]:
     log_file = logging.FileHandler(log, encoding="utf-8")
     log_file.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
     console = logging.StreamHandler()
-    console.addFilter(lambda line: line.levelno > logging.INFO or line.name.endswith("progress"))
+    shown = ("progress", "reading")
+    console.addFilter(lambda line: line.levelno > logging.INFO or line.name.endswith(shown))
     logger.setLevel(logging.INFO)
     for each in (logger, logging.getLogger("py.warnings")):
         each.handlers = [log_file, console]

@@ -2,14 +2,30 @@
 
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from tqdm import tqdm
 
 logger = logging.getLogger("mixpick")
+reading_logger = logger.getChild("reading")
+"""One line on each file of series that is read, which commands and jobs show."""
 _progress_logger = logger.getChild("progress")
 SECONDS_BETWEEN_PROGRESS_LINES = 20
+
+
+@contextmanager
+def showing_what_is_read() -> Iterator[None]:
+    handler = logging.StreamHandler()
+    reading_logger.addHandler(handler)
+    reading_logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        reading_logger.removeHandler(handler)
+        reading_logger.setLevel(logging.NOTSET)
 
 
 class _LogLines:

@@ -59,7 +59,7 @@ def sample(tmp_path_factory, long_table):
             files["source"],
             ReadingOptions(),
             Request("own", {}, windows, length, 42, 0.01, overlap),
-            find_cut(read_series(path), prepared),
+            find_cut(read_series(files["source"]), prepared),
             windows,
             [out / "0.arrow"],
             out / "audit.json",

@@ -2,9 +2,12 @@
 
 import bz2
 import gzip
+import io
 import lzma
+import zipfile
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -28,7 +31,7 @@ Tag;north;süd
 def assert_read(data, expected=SERIES, freq="D"):
     assert (data.freq, list(data.series)) == (freq, list(expected))
     for name, values in expected.items():
-        np.testing.assert_array_equal(data.series[name], np.float32(values), strict=True)
+        np.testing.assert_array_equal(data.series[name], np.float64(values), strict=True)
 
 
 @pytest.fixture
@@ -174,13 +177,16 @@ def test_names_stay_as_typed_and_a_remark_splits_no_series(read, table, caplog):
     assert_read(read(table.to_csv(index=False).replace("süd", "su\u0308d", 1)))
     text = "date,y,x,sky\n2024-01-01,1,4,sun\n2024-01-02,2,5,rain\n2024-01-03,3,6,sun\n"
     assert_read(read(text), {"x": [4, 5, 6], "y": [1, 2, 3]})
-    assert "not read as series: ['sky']" in caplog.text
+    assert "left out: the column 'sky'" in caplog.text
 
 
 def test_the_summary_shows_dates_and_gaps_and_an_empty_column_is_named(read, caplog):
     data = read("date,a,dead\n2024-01-01,1,\n2024-01-02,2,\n2024-01-03,3,\n2024-01-06,4,\n")
-    assert data.summary().endswith("from 2024-01-01 to 2024-01-06, with 4 values and 2 missing")
-    assert "empty, and left out: ['dead']" in caplog.text
+    assert data.summary() in caplog.text
+    assert data.summary() == (
+        "1 series of frequency D from 2024-01-01 to 2024-01-06, with 4 values and 2 missing; "
+        "left out: the empty column 'dead'"
+    )
 
 
 def test_series_that_follow_one_another_are_not_joined_unasked(read):
@@ -238,12 +244,11 @@ def test_a_bad_row_is_named_as_a_spreadsheet_numbers_it(read, row, message):
         ("", "expected a column of times"),
         ("ds,y\n", "no rows of data"),
         ("2024-01-01,1\n2024-01-02,2\n", "expected a header"),
-        ("id,2024-01,2024-02\na,1,2\nb,3,4\n", "a row for each time"),
         ("a,b\n1,2\n3,4\n", "`time_column`"),
         ("ds,y\n2024-01-01,1,5\n2024-01-02,2,5\n", "row 2: it has a value in column 3"),
         ("ds,a,a\n2024-01-01,1,5\n2024-01-02,2,5\n", "the column 'a' twice"),
         ("unique_id,ds,y\na,2024-01-01,1\n,2024-01-02,2\n", "row 3: it names no series"),
-        ("PK\x03\x04", "a workbook"),
+        ("PK\x03\x04", "not a zip file"),
         ("PAR1 and no more", "cannot read"),
     ],
 )
@@ -252,14 +257,54 @@ def test_what_is_no_table_of_series_is_refused(read, text, message):
         read(text)
 
 
+def zipped(files):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
+
+
 @pytest.mark.parametrize(
     "compress",
-    [gzip.compress, bz2.compress, lzma.compress, lambda text: pa.compress(text, "zstd", True)],
+    [
+        *(gzip.compress, bz2.compress, lzma.compress),
+        lambda text: pa.compress(text, "zstd", True),
+        lambda text: zipped({"folder/data.csv": text}),
+    ],
 )
-def test_a_compressed_file_is_refused_without_unpacking_it(tmp_path, compress):
-    (tmp_path / "data.csv").write_bytes(compress(WIDE.encode()))
-    with pytest.raises(MixpickError, match=r"data\.csv: it is compressed"):
-        read_series(tmp_path / "data.csv")
+def test_a_compressed_file_is_read_unless_it_is_cut_or_too_large(tmp_path, monkeypatch, compress):
+    path, packed = tmp_path / "data.csv", compress(WIDE.encode())
+    path.write_bytes(packed[:-12])
+    with pytest.raises(MixpickError, match=r"cannot read .*data\.csv"):
+        read_series(path)
+    path.write_bytes(packed)
+    assert_read(read_series(path))
+    monkeypatch.setattr(formats, "MOST_BYTES", 50)
+    with pytest.raises(MixpickError, match="the limit of 50 bytes once unpacked"):
+        read_series(path)
+
+
+def test_an_archive_of_several_tables_asks_which(tmp_path):
+    files, path = {"a.csv": WIDE, "Metadata_a.csv": "x", "__MACOSX/._a.csv": "x"}, tmp_path / "zip"
+    path.write_bytes(zipped(files))
+    assert read_series(path).left_out == ["the part 'Metadata_a.csv'"]
+    path.write_bytes(zipped(files | {"b.csv": "x"}))
+    with pytest.raises(MixpickError, match=r"'a\.csv', 'b\.csv'.*`sheet`"):
+        read_series(path)
+    assert_read(read_series(path, {"sheet": "a.csv"}))
+
+
+def test_a_workbook_keeps_its_numbers_dates_and_errors(tmp_path):
+    path, hours = tmp_path / "data.xlsx", pd.date_range("2024-01-01 23:00", periods=3, freq="h")
+    with pd.ExcelWriter(path) as book:
+        for sheet, values in {"2024": [1.234, 5, 7], "Broken": [1, "#DIV/0!", 2]}.items():
+            table = pd.DataFrame({"when": hours, "load": values})
+            table.to_excel(book, sheet_name=sheet, startrow=2, startcol=1, index=False)
+    with pytest.raises(MixpickError, match=r"'2024', 'Broken'.*`sheet`"):
+        read_series(path)
+    assert_read(read_series(path, {"sheet": 2024}), {"load": [1.234, 5, 7]}, "H")
+    with pytest.raises(MixpickError, match="row 5: '#DIV/0!'"):
+        read_series(path, {"sheet": "Broken"})
 
 
 def test_a_file_of_over_two_gigabytes_is_refused_unread(tmp_path):

@@ -1,70 +1,112 @@
-"""A CSV file as people save it: with any delimiter, a title above the header, and units below."""
+"""CSV text as a table. Arrow parses it, and is told the delimiter and where the data begin.
+
+Sniffers are no help with that: DuckDB's skips ragged rows as if they were a title.
+"""
 
 import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from mixpick.errors import MixpickError
-from mixpick.series.tables import Table, column_key, tidied
+from mixpick.formatting import plural
+from mixpick.series.headers import find_header, time_labels
+from mixpick.series.numbers import is_number
+from mixpick.series.tables import Table, as_mask, tidied
+from mixpick.series.times import is_date
 
 _DELIMITERS = "\t;|,"  # The comma is last, because it loses a tie: it may be the decimal mark.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CHARACTERS = 200, 20, 100_000
-# How a number or a date begins, and a column's name hardly ever does.
-_DATUM = re.compile(
-    r"(?i)\W*(\d|(q[1-4]|jan|feb|mar|apr|may|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\W+\d"
-    r"|(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? [\w ]*\d)"
-)
-_USUAL_NAMES = {"ds", "date", "time", "timestamp", "unique_id", "item_id", "y", "target", "value"}
+_HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CHARACTERS = 500, 20, 100_000
+_UNCLOSED = "a quote opens here and is not closed, so that it swallows the next rows: remove it"
 
 
-def _encoding(path: Path) -> str:
-    # The library's own ranking is for prose: it takes a table with one minus sign for cp1252.
-    fitting = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=np.inf)
-    if not fitting:
-        raise ValueError("it is neither Parquet, Arrow nor text that can be read: save it as UTF-8")
-    return min((match.encoding for match in fitting), key=_ENCODINGS.index)
+def read_csv(path: Path, text: bytes, delimiter: str | None = None) -> Table:
+    """`text` is UTF-8."""
+    file = io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", newline="")
+    lines = file.readlines(_HEAD_CHARACTERS)[:_HEAD_ROWS]
+    lines += islice(file, max(0, _FEWEST_HEAD_ROWS - len(lines)))
+    delimiter = delimiter or max(_DELIMITERS, key=lambda each: _usual_count(lines, each))
+    reader = csv.reader(lines, delimiter=delimiter)
+    head, ends = list[list[str]](), [0]  # A title may run over several lines, in quotes.
+    try:
+        for row in reader:
+            head.append([cell.strip(' \t\xa0"') for cell in row])
+            ends.append(reader.line_num)
+    except csv.Error:
+        raise MixpickError(f"{path}, row {len(head) + 1}: {_UNCLOSED}") from None
+    count = _usual_count(lines, delimiter)[1]
+    for number, row in enumerate(head):
+        if any(_holds_rows(cell, delimiter, count) for cell in row):
+            raise MixpickError(f"{path}, row {number + 1}: {_UNCLOSED}")
+    names, first, titles = find_header(head, [lines[end].startswith('"') for end in ends[:-1]])
+    cells, rows, notes = _parse(path, text, delimiter, names, first, ends[first])
+    for column in cells.columns if b'"' in text else ():
+        for place in np.flatnonzero(as_mask(pc.match_substring_regex(column, r"[\r\n]"))):
+            if _holds_rows(column[int(place)].as_py(), delimiter, count):
+                raise MixpickError(f"{path}, row {rows[place]}: {_UNCLOSED}")
+    table, footnotes = _without_footnotes(tidied(path, cells, rows, delimiter))
+    if remarks := titles + notes + footnotes:
+        table.left_out.append(f"{plural(remarks, 'row')} of titles, units or notes")
+    return table
 
 
-def read_csv(path: Path) -> Table:
-    encoding = _encoding(path)
-    with path.open(encoding=encoding, newline="") as file:
-        lines = [line.lstrip("\ufeff") for line in file.readlines(_HEAD_CHARACTERS)[:_HEAD_ROWS]]
-        lines += islice(file, max(0, _FEWEST_HEAD_ROWS - len(lines)))
-    splits = {each: list(csv.reader(lines, delimiter=each)) for each in _DELIMITERS}
-    delimiter = max(splits, key=lambda each: _usual_width(splits[each]))
-    head = splits[delimiter]
-    header, first = _find_header(head)
-    width = _usual_width(head[first:])[1]
-    skipped = []
+def _usual_count(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """How many lines have the commonest number of delimiters above none, and that number."""
+    counts = Counter(re.sub('"[^"]*"', "", line).count(delimiter) for line in lines)
+    return max(((lines, count) for count, lines in counts.items() if count), default=(0, 0))
+
+
+def _holds_rows(cell: str, delimiter: str, count: int) -> bool:
+    """Whether a cell runs over lines that look like rows, which have `count` delimiters."""
+    lines = cell.splitlines()[1:20] if cell.count(delimiter) >= count else []
+    rows = (line.split(delimiter) for line in lines if delimiter in line)
+    return any(
+        any(map(is_date, row)) or (len(row) > count and any(map(is_number, row))) for row in rows
+    )
+
+
+def _parse(
+    path: Path, text: bytes, delimiter: str, names: list[str], first: int, skipped_lines: int
+) -> tuple[pa.Table, np.ndarray, int]:
+    """The cells as text, each row's number, and how many comments there were."""
+    width, places = len(names), [str(place) for place in range(len(names))]
+    may_end_early = time_labels(names) is not None
+    ragged: dict[int, list[str] | None] = {}
+    comments, problems = [], []
 
     def on_ragged_row(row: pa.csv.InvalidRow) -> str:
-        if row.text.strip(f"{delimiter} \t\x1a") and not row.text.startswith("#"):
+        number, line = row.number - skipped_lines + first, row.text.strip(" \x1a")
+        if line.count('"') % 2 and line.count("\n") + line.count("\r"):
+            problems.append(f"row {number}: {_UNCLOSED}")
             return "error"
-        skipped.append(row.number)
-        return "skip"
+        cells = next(csv.reader([line], delimiter=delimiter), [])
+        is_comment = line.startswith("#") and not any(map(is_number, cells[1:]))
+        is_note = not any(cells[1:]) and not re.match(r"\W*\d", line)
+        if is_comment or not "".join(cells).strip():
+            ragged[number] = None
+            comments.extend([number] * is_comment)
+        elif not any(cells[width:]) and (may_end_early or is_note or not any(names[len(cells) :])):
+            ragged[number] = (cells + [""] * width)[:width]
+        else:
+            problems.append(
+                f"row {number}: Expected {width} columns, got {len(cells)}: {line[:80]!r}. Put "
+                f"quotes around each cell that holds a {delimiter!r}, and complete short rows"
+            )
+        return "error" if problems else "skip"
 
-    reader = csv.reader(lines, delimiter=delimiter)
-    list(islice(reader, first))  # A title may run over several lines, in quotes.
-    places = [str(place) for place in range(width)]
     try:
         cells = pa.csv.read_csv(
-            pa.input_stream(path, compression=None),
+            pa.BufferReader(text),
             # Only without threads does Arrow number the rows.
             pa.csv.ReadOptions(
-                use_threads=False,
-                block_size=2**24,
-                skip_rows=reader.line_num,
-                column_names=places,
-                encoding=encoding.replace("_", "-"),
+                use_threads=False, block_size=2**24, skip_rows=skipped_lines, column_names=places
             ),
             pa.csv.ParseOptions(
                 delimiter=delimiter,
@@ -75,45 +117,21 @@ def read_csv(path: Path) -> Table:
             pa.csv.ConvertOptions(column_types=dict.fromkeys(places, pa.string())),
         )
     except pa.ArrowInvalid as error:
-        problem = str(error).replace("CSV parse error: Row #", "row ")
-        raise MixpickError(f"{path}, {problem}") from error
-    if any(name.strip() for name in head[header][width:]):
-        raise MixpickError(f"{path}, row {first + 1}: it has fewer cells than the header")
-    rows = np.arange(len(cells) + len(skipped), dtype=np.int32) + first + 1
-    rows = np.delete(rows, np.array(skipped, int) - reader.line_num - 1)
-    names = (head[header] + [""] * width)[:width]
-    return tidied(path, cells.rename_columns(names), rows, delimiter)
+        endless = "a row is over 16 MB long, as when a quote is not closed"
+        problems.append(endless if "straddl" in str(error) else str(error))
+        raise MixpickError(f"{path}, {problems[0]}") from error
+    rows = np.arange(len(cells) + len(ragged), dtype=np.int32) + first + 1
+    rows = np.delete(rows, np.array(list(ragged), int) - first - 1)
+    if mended := {number: row for number, row in ragged.items() if row}:
+        added = pa.table(list(zip(*mended.values(), strict=True)), places)
+        order = np.argsort(rows := np.append(rows, list(mended)))
+        cells, rows = pa.concat_tables([cells, added]).take(order), rows[order]
+    return cells.rename_columns(names), rows, len(comments)
 
 
-def _usual_width(rows: Sequence[list[str]]) -> tuple[int, int]:
-    """How many rows have the commonest number of cells above one, and that number."""
-    widths = Counter(len(row) for row in rows if len(row) > 1)
-    return max(((count, width) for width, count in widths.items()), default=(0, 0))
-
-
-def _find_header(head: Sequence[list[str]]) -> tuple[int, int]:
-    """The places of the header, below any title, and of the first row of data."""
-    width = _usual_width(head)[1]
-    if not width:
-        raise ValueError("expected a column of times and one of values, split by , ; | or tabs")
-    data = [{place for place, cell in enumerate(row) if _DATUM.match(cell)} for row in head]
-    body = [found for row, found in zip(head, data, strict=True) if found and len(row) == width]
-    if not body:
-        raise ValueError("it holds no rows of data")
-    counts = Counter(place for found in body[len(body) // 2 :] for place in found)
-    # The times are among the columns with data in the most rows.
-    usual = {place for place, count in counts.items() if count >= 0.9 * max(counts.values())}
-    filled = [sum(bool(cell.strip()) for cell in row) for row in head]
-    start = next((row for row, found in enumerate(data) if filled[row] > 1 and usual <= found), 0)
-
-    def likeness(place: int) -> tuple[int, int]:
-        words = [column_key(cell) for cell in head[place] if re.match(r"\W*[^\W\d]", cell)]
-        return len(words) + len(_USUAL_NAMES.intersection(words)), place
-
-    above = [place for place in range(start) if len(head[place]) > 1 and filled[place]]
-    if not above:
-        raise ValueError(
-            "expected a header row that names the columns, and below it a row for each time"
-        )
-    header = max(above, key=likeness)
-    return header, next(place for place in range(header + 1, start + 1) if data[place])
+def _without_footnotes(table: Table) -> tuple[Table, int]:
+    """The last rows are notes if each is one cell that begins with no digit."""
+    ends = (column[-_FEWEST_HEAD_ROWS:].to_pylist()[::-1] for column in table.columns)
+    cells = ([cell for cell in row if cell] for row in zip(*ends, strict=True))
+    notes = next((n for n, row in enumerate(cells) if row[1:] or re.match(r"\W*\d", row[0])), 0)
+    return table.take(np.arange(len(table.rows) - notes)) if notes else table, notes

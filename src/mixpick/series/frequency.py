@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from mixpick.errors import unknown
 
+STEP = "step"
+"""The unit of series whose steps have no known length."""
 _NEWER_ALIASES = {
     "S": ["s"],
     "T": ["min"],
@@ -12,9 +14,11 @@ _NEWER_ALIASES = {
     "D": [],
     "B": [],
     "W": [],
+    "SM": ["SME", "SMS"],
     "M": ["ME", "MS"],
     "Q": ["QE", "QS"],
     "A": ["Y", "YE", "YS", "AS"],
+    STEP: [],
 }
 _UNITS = {alias: unit for unit, newer in _NEWER_ALIASES.items() for alias in (unit, *newer)}
 

@@ -5,71 +5,70 @@ from typing import NamedTuple
 import numpy as np
 
 from mixpick.errors import MixpickError
-from mixpick.series.calendars import MONTHS, Calendar, find_anchor
-from mixpick.series.frequency import Frequency, parse_frequency
+from mixpick.series.calendars import DAY, MONDAY, WEEK, Calendar, find_anchor, half_months
+from mixpick.series.frequency import STEP, Frequency, parse_frequency
 from mixpick.series.tables import Table
 from mixpick.series.times import Times
 
-_HOUR, _DAY = 3600, 86_400
+_HOUR = 3600
 # Each unit as a number of ticks, the largest unit first.
 _UNITS = {
-    "seconds": {"D": _DAY, "H": _HOUR, "T": 60, "S": 1},
+    "seconds": {"D": DAY, "H": _HOUR, "T": 60, "S": 1, STEP: 1},
     "weekdays": {"B": 1},
     "days": {"W": 7, "D": 1},
+    "half months": {"SM": 1},
     "months": {"A": 12, "Q": 3, "M": 1},
 }
 _TICKS = {unit: tick for tick, units in _UNITS.items() for unit in units}
-_MONDAY = np.datetime64("1970-01-05")
 _STRAY_FACTOR, _STRAY_STEPS = 5, 100
 
 
 class Grid(NamedTuple):
-    frequency: Frequency
+    calendar: Calendar
     steps: np.ndarray
     """For each row. The rows of a series are as many steps apart as their times are."""
-    on_wall: bool = True
 
 
 def step_seconds(frequency: Frequency) -> int:
     """The longest that a step lasts."""
     tick = _TICKS[frequency.unit]
-    seconds = {"seconds": 1, "months": 31 * _DAY}.get(tick, _DAY)
+    seconds = {"seconds": 1, "half months": 17 * DAY, "months": 31 * DAY}.get(tick, DAY)
     return frequency.multiple * _UNITS[tick][frequency.unit] * seconds
 
 
-def lay_on_grid(table: Table, times: Times, series: np.ndarray, freq: str | None) -> Grid:
-    """The rows are sorted by `series`, and then by time."""
+def lay_on_grid(
+    table: Table, times: Times, series: np.ndarray, valued: np.ndarray, freq: str | None
+) -> Grid:
+    """The rows are sorted by `series`, and then by time. Those that are `valued` hold a value."""
     follows = series[1:] == series[:-1]
+    gaps = np.diff(times.instants)[follows]
+    if times.fractions and not gaps.all():
+        row = np.flatnonzero(follows)[gaps.argmin()]
+        raise table.error(
+            row + 1,
+            f"it lies in the same second as row {table.rows[row]}, and steps under a second are "
+            "not supported: resample the series, or number the steps and set `freq` to step",
+        )
     _refuse_duplicates(table, times.instants, follows, "the same time as")
     if freq is None and not (times.dated and follows.any()):
         cause = "no series has two times" if times.dated else "its times are plain numbers"
         raise MixpickError(
-            f"{table.path} does not show its frequency, since {cause}: "
-            "check its columns, or set the reading option `freq`"
+            f"{table.path} does not show its frequency, since {cause}: check its columns, or set "
+            f"the reading option `freq`{'' if times.dated else ', to step if it has none'}"
         )
     if freq is None:
-        grid = _infer(table, times, follows)
+        grid = _infer(table, times, follows, gaps)
     elif times.dated:
         grid = _bin(table, times, parse_frequency(freq))
     else:
-        step = max(1, int(np.gcd.reduce(np.diff(times.instants)[follows])))
-        grid = Grid(parse_frequency(freq), times.instants // step)
-    _refuse_duplicates(table, grid.steps, follows, f"a time in the same {grid.frequency} step as")
+        stride = max(1, int(np.gcd.reduce(gaps)))
+        grid = Grid(Calendar(parse_frequency(freq), stride), times.instants // stride)
+    frequency = grid.calendar.frequency
+    _refuse_duplicates(table, grid.steps, follows, f"a time in the same {frequency} step as")
+    if freq is None and _TICKS[frequency.unit] == "seconds":
+        grid = _in_opening_hours(grid, times, follows, valued) or grid
     _refuse_stray(table, grid.steps, follows)
     return grid
-
-
-def calendar_of(times: Times, grid: Grid, series: np.ndarray) -> Calendar:
-    if not times.dated:
-        stride = np.gcd.reduce(np.diff(times.instants)[series[1:] == series[:-1]])
-        return Calendar(grid.frequency, stride=max(1, int(stride)))
-    if not grid.on_wall:
-        zone = times.zone or (None if np.array_equal(times.instants, times.local) else "UTC")
-        return Calendar(grid.frequency, zone=zone, on_wall=False)
-    days = _days(times)
-    shift = _DAY // 2 * bool((days.astype(np.int64) != times.local // _DAY).any())
-    anchor = find_anchor(days) if grid.frequency.unit in MONTHS else None
-    return Calendar(grid.frequency, zone=times.zone, shift=shift, anchor=anchor)
 
 
 def _refuse_duplicates(table: Table, ticks: np.ndarray, follows: np.ndarray, what: str) -> None:
@@ -77,8 +76,9 @@ def _refuse_duplicates(table: Table, ticks: np.ndarray, follows: np.ndarray, wha
         raise table.error(
             row + 1,
             f"it has {what} row {table.rows[row]}, in the same series. If they are different "
-            "series, set the reading option `id_columns`, and if the clocks went back, "
-            "`time_zone`. Otherwise delete or add up the duplicates",
+            "series, set the reading option `id_columns`; if another column has the whole time, "
+            "`time_column`; and if the clocks went back, `time_zone`. Otherwise delete or add up "
+            "the duplicates",
         )
 
 
@@ -98,36 +98,44 @@ def _refuse_stray(table: Table, steps: np.ndarray, follows: np.ndarray) -> None:
         )
 
 
-def _days(times: Times) -> np.ndarray:
+def _shift(local: np.ndarray) -> int:
     """A local time that was saved in UTC moves by an hour with daylight saving.
 
     It stands for the nearest midnight, unless it keeps to weekdays as a market's close does.
     """
-    days = (times.local // _DAY).astype("datetime64[D]")
-    half_a_day_later = times.local + _DAY // 2
-    if np.ptp(half_a_day_later % _DAY) != _HOUR:
-        return days
-    if np.ptp(times.local % _DAY) == _HOUR and np.is_busday(days).all():
-        return days
-    return (half_a_day_later // _DAY).astype("datetime64[D]")
+    if np.ptp((local + DAY // 2) % DAY) != _HOUR:
+        return 0
+    return 0 if np.ptp(local % DAY) == _HOUR and np.is_busday(_days(local, 0)).all() else DAY // 2
 
 
-def _ticks(times: Times, tick: str) -> np.ndarray:
-    if tick == "seconds":
-        return times.instants
-    days = _days(times)
+def _days(local: np.ndarray, shift: int) -> np.ndarray:
+    return ((local + shift) // DAY).astype("datetime64[D]")
+
+
+def _ticks(days: np.ndarray, tick: str) -> np.ndarray:
+    if tick == "half months":
+        return half_months(days)[0]
     if tick == "months":
         return days.astype("datetime64[M]").astype(np.int64)
-    return np.busday_count(_MONDAY, days) if tick == "weekdays" else (days - _MONDAY).astype(int)
+    return np.busday_count(MONDAY, days) if tick == "weekdays" else (days - MONDAY).astype(int)
+
+
+def _by_seconds(times: Times, frequency: Frequency, on_wall: bool = False) -> Grid:
+    moves = not (times.zone or on_wall or np.array_equal(times.instants, times.local))
+    calendar = Calendar(frequency, zone="UTC" if moves else times.zone, on_wall=on_wall)
+    return Grid(calendar, (times.local if on_wall else times.instants) // step_seconds(frequency))
 
 
 def _bin(table: Table, times: Times, frequency: Frequency) -> Grid:
-    if frequency.unit == "B":
-        for row in np.flatnonzero(~np.is_busday(_days(times))):
-            raise table.error(row, "it falls on a weekend, but the reading option `freq` is B")
-    tick = _TICKS[frequency.unit]
-    step = frequency.multiple * _UNITS[tick][frequency.unit]
-    return Grid(frequency, _ticks(times, tick) // step, tick != "seconds")
+    if frequency.unit == STEP:
+        raise MixpickError(f"{table.path} has dates, so its `freq` cannot be step")
+    if (tick := _TICKS[frequency.unit]) == "seconds":
+        return _by_seconds(times, frequency)
+    days = _days(times.local, shift := _shift(times.local))
+    for row in np.flatnonzero(~np.is_busday(days)) if tick == "weekdays" else ():
+        raise table.error(row, "it falls on a weekend, but the reading option `freq` is B")
+    calendar = Calendar(frequency, None, times.zone, True, shift, find_anchor(days, frequency))
+    return Grid(calendar, _ticks(days, tick) // (frequency.multiple * _UNITS[tick][frequency.unit]))
 
 
 def _usual_step(gaps: np.ndarray) -> int:
@@ -138,34 +146,70 @@ def _usual_step(gaps: np.ndarray) -> int:
     return max(1, int(sizes[0] if divides and common else sizes[counts.argmax()]))
 
 
-def _kind_of_tick(times: Times, follows: np.ndarray) -> str:
-    if _usual_step(np.diff(times.instants)[follows]) < _DAY - 2 * _HOUR:
-        return "seconds"
-    days = _days(times)
+def _kind_of_tick(days: np.ndarray, follows: np.ndarray) -> str:
     gaps = np.diff(days).astype(int)[follows]
     step = _usual_step(gaps)
     if step == 1:
         return "weekdays" if np.is_busday(days).all() and gaps.max() > 2 else "days"
+    months = days.astype("datetime64[M]")
+    is_end = (days + 1).astype("datetime64[M]") != months
+    dating = np.unique(np.where(is_end, 30, (days - months).astype(int)))
+    if len(dating) == 2 and 13 <= np.ptp(dating) <= 17 and 13 <= gaps.min() <= 18:
+        return "half months" if (gaps % step).any() else "days"
     if step < 28:
         return "days"
-    months = days.astype("datetime64[M]")
     same_day = np.ptp(days - months).astype(int) == 0
-    month_ends = ((days + 1).astype("datetime64[M]") != months).all()
-    return "months" if same_day or month_ends or (gaps % step).any() else "days"
+    return "months" if same_day or is_end.all() or (gaps % step).any() else "days"
 
 
-def _infer(table: Table, times: Times, follows: np.ndarray) -> Grid:
-    tick = _kind_of_tick(times, follows)
-    # Steps of several hours may follow the wall clock through a change of daylight saving.
-    for again, ticks in enumerate([_ticks(times, tick), *[times.local] * (tick == "seconds")]):
+def _infer(table: Table, times: Times, follows: np.ndarray, gaps: np.ndarray) -> Grid:
+    if _usual_step(gaps) < DAY - 2 * _HOUR:
+        # Steps of several hours may follow the wall clock through a change of daylight saving.
+        tick, clocks = "seconds", [times.instants, times.local]
+    else:
+        days = _days(times.local, _shift(times.local))
+        clocks = [_ticks(days, tick := _kind_of_tick(days, follows))]
+    for on_wall, ticks in enumerate(clocks):
         step = _usual_step(np.diff(ticks)[follows])
         unit, size = next((u, size) for u, size in _UNITS[tick].items() if step % size == 0)
         frequency = Frequency(step // size, unit)
         off_grid = np.flatnonzero(follows & (np.diff(ticks) % step != 0))
+        if not len(off_grid) and tick == "seconds":
+            return _by_seconds(times, frequency, bool(on_wall))
         if not len(off_grid):
-            return Grid(frequency, ticks // step, tick != "seconds" or bool(again))
+            return _bin(table, times, frequency)
     raise table.error(
         off_grid[0] + 1,
         f"the usual step is {frequency}, but this time is no whole number of steps after that of "
         f"row {table.rows[off_grid[0]]}: correct it, or set the reading option `freq`",
     )
+
+
+def _in_opening_hours(
+    grid: Grid, times: Times, follows: np.ndarray, valued: np.ndarray
+) -> Grid | None:
+    """A grid without the times of the week that never have a value, as weekdays lack weekends."""
+    step = step_seconds(grid.calendar.frequency)
+    if DAY % step or not valued.any():
+        return None
+    ticks = (times.local - MONDAY.astype(int) * DAY) // step
+    slots, seen = WEEK // step, ticks[valued]
+    is_open = np.bincount(seen % slots, minlength=slots).reshape(7, -1) > 0
+    if is_open.mean() > 7 / 8 or len(np.unique(seen // (slots // 7))) < 3:
+        return None
+    seen = np.unique(seen)
+    weeks = np.ptp(seen) / slots
+    days = is_open.any(axis=1) | ((np.arange(7) < 5) & (weeks < 2)) | (weeks < 3 / 7)
+    if weeks < 1:  # A weekend is closed only if the data run across it.
+        days |= seen[0] // slots == seen[-1] // slots
+    # Each day may keep its own hours, if weeks that are all but complete show them.
+    patterns = [(is_open, 0.95)] * bool(weeks > 2.5) + [(np.outer(days, is_open.any(axis=0)), 0.6)]
+    for pattern, full in patterns:
+        before: np.ndarray = np.cumsum(pattern) - pattern.ravel()
+        first, last = (seen[[0, -1]] // slots) * pattern.sum() + before[seen[[0, -1]] % slots]
+        if pattern.mean() <= 7 / 8 and len(seen) >= full * (last - first + 1):
+            steps = (ticks // slots) * pattern.sum() + before[ticks % slots]
+            if (follows & valued[:-1] & (np.diff(steps) <= 0)).any():
+                return None  # The hour that clocks repeat is open.
+            return Grid(Calendar(grid.calendar.frequency, zone=times.zone, hours=pattern), steps)
+    return None

@@ -4,64 +4,76 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mixpick.errors import MixpickError, unknown
-from mixpick.logs import logger
 from mixpick.series.numbers import holds_numbers
 from mixpick.series.settings import ReadingOptions
-from mixpick.series.tables import Table
-from mixpick.series.times import holds_dates
+from mixpick.series.tables import Table, column_key, listed
+from mixpick.series.times import CLOCK, MONTH, WEEKDAY, holds_dates
 
-_TIME_NAMES = ("ds", "timestamp", "datetime", "date")
+TIME_NAMES = ("ds", "timestamp", "datetime", "date")
 # These may also be a part of the time, so a column of whole dates goes first.
-_PERIOD_NAMES = ("time", "period", "day", "week", "month", "quarter", "year")
+PERIOD_NAMES = (
+    *("time", "period", "day", "week", "month", "quarter", "year"),
+    *("yearweek", "year_week", "epiweek", "yearmonth", "year_month"),
+)
+_ALIASES = {"year": ["yr"], "month": ["mo", "mon"], "day": ["dy"], "hour": ["hr", "hour_ending"]}
 _CALENDARS = {
     ("year", "month", "day"): "-",
-    ("year", "week"): "-W",
+    ("year", "doy"): "-D",
+    ("year", "week"): "-",
     ("year", "month"): "-",
     ("year", "quarter"): "-Q",
 }
-_COUNTER_NAMES = ("hour", "weekday", "id", "index", "rownames")
+_COUNTER_NAMES = ("hour", "minute", "weekday", "id", "index", "rownames")
+_NAMING = re.compile(
+    r"(.*_)?(id|store|shop|dept|item|sku|product|station|site|sensor|device|meter|series)"
+    r"(_?(no|nr|nbr|number|code|name))?"
+)
+_PLACE = re.compile(r"lat(itude)?|long?(itude)?|elevation|altitude")
 
 
 class Layout(NamedTuple):
     times: pa.ChunkedArray
+    time_name: str
     ids: list[int]
     """The places of the columns that name a row's series. A wide table has none."""
     values: list[int]
+    remarks: list[int]
+    """Columns that are taken to name no series, since no time repeats."""
 
 
 def find_layout(table: Table, options: ReadingOptions) -> Layout:
-    ids, values = _named(table, options.id_columns), _named(table, options.value_columns)
-    parts, glue = _time_columns(table, options.time_column)
+    ids, values = named(table, options.id_columns), named(table, options.value_columns)
+    parts, glue = _date_columns(table, options.time_column)
     time, taken = parts[0], {*parts, *ids, *values}
     times = table.columns[time] if len(parts) == 1 else table.joined(parts, glue)
-    if (clock := _clock_column(table)) is not None and clock not in taken:
-        times = pc.binary_join_element_wise(times.cast(pa.string()), table.columns[clock], " ")
-        taken.add(clock)
-    filled = [p for p, cells in enumerate(table.columns) if cells.null_count < len(cells)]
+    if clock := _clock_columns(table, times, taken):
+        times, taken = _with_clock(table, times, clock), {*taken, *clock}
+    filled = table.filled()
     free = [place for place in filled if place not in taken and table.names[place]]
-    for place in filled:
+    for place in filled[1:] if table.delimiter else ():
         # A first column without a name is an index. A later one may be the half of a number.
-        if table.delimiter and place and place not in taken and not table.names[place]:
+        if place not in taken and not table.names[place]:
             row = pc.index(table.columns[place].is_valid(), True).as_py()
             raise table.error(row, f"it has a value in column {place + 1}, which has no name")
-    ids = ids or _id_columns(table, times, free, bool(values))
+    remarks: list[int] = []
+    if not ids:
+        ids, remarks = _id_columns(table, times, free, options)
     free = [place for place in free if place not in ids]
-    values = values or _value_columns(table, time, bool(ids), free)
-    unfilled = sorted({*range(len(table.names))} - {*filled})
-    empty = [table.names[place] for place in unfilled if table.names[place]]
-    if empty and not ids and not options.value_columns:
-        logger.warning("%s: these columns are empty, and left out: %s", table.path, empty[:12])
+    values = values or _value_columns(table, time, bool(ids), free, options)
     names = [table.names[place] for place in values]
     if len(set(names)) < len(names):
         raise MixpickError(f"{table.path} has the column {max(names, key=names.count)!r} twice")
-    return Layout(times, ids, values)
+    table.leave_out_all_but({*taken, *ids, *values})
+    name = column_key(table.names[parts[-1]])
+    return Layout(times, name, ids, values, [] if options.value_columns else remarks)
 
 
-def _named(table: Table, names: Sequence[str] | None) -> list[int]:
+def named(table: Table, names: Sequence[str] | None) -> list[int]:
     places = []
     for name in names or ():
         if (place := table.find(name)) is None:
@@ -70,88 +82,144 @@ def _named(table: Table, names: Sequence[str] | None) -> list[int]:
     return places
 
 
+def find_part(table: Table, part: str) -> int | None:
+    return table.find(part, *_ALIASES.get(part, ()))
+
+
 def _unclear(table: Table, role: str, option: str, places: Sequence[int]) -> MixpickError:
-    names = [repr(table.names[place]) for place in places or range(len(table.names))]
+    names = [table.names[place] for place in places] or table.names
     return MixpickError(
-        f"{table.path}: {'more than one' if places else 'none'} of the columns "
-        f"{', '.join(names[:12])}{', …' * (len(names) > 12)} looks like {role}: "
-        f"set the reading option `{option}`"
+        f"{table.path}: {'more than one' if places else 'none'} of {listed('column', names, 12)} "
+        f"looks like {role}: set the reading option `{option}`"
     )
 
 
-def _time_columns(table: Table, given: str | None) -> tuple[list[int], str]:
+def _date_columns(table: Table, given: str | None) -> tuple[list[int], str]:
     """One column, or those of a year and its parts, with the text that joins them to a date."""
     if given:
-        return _named(table, [given]), ""
-    if (place := table.find(*_TIME_NAMES)) is not None:
+        return named(table, [given]), ""
+    if (place := table.find(*TIME_NAMES)) is not None:
         return [place], ""
     dated = [place for place, column in enumerate(table.columns) if holds_dates(column)]
     if len(dated) == 1:
         return dated, ""
-    for names, glue in _CALENDARS.items():
-        if all(table.find(name) is not None for name in names):
-            return _named(table, names), glue
-    if (place := table.find(*_PERIOD_NAMES)) is None:
+    for parts, glue in _CALENDARS.items():
+        places = [place for part in parts if (place := find_part(table, part)) is not None]
+        if len(places) == len(parts):
+            return places, glue
+    if (place := table.find(*PERIOD_NAMES)) is None:
         raise _unclear(table, "the times", "time_column", dated)
     return [place], ""
 
 
-def _clock_column(table: Table) -> int | None:
-    """The time of day, if it stands apart from the date."""
-    for place, column in enumerate(table.columns):
-        if re.fullmatch(r"(?i)\d\d?(:\d\d){1,2} ?([ap]m)?", str(column[0])):
-            return place if place in (1, table.find("time")) else None
-    return None
+def _clock_columns(table: Table, days: pa.ChunkedArray, taken: set[int]) -> list[int]:
+    """The time of day, if it stands apart from the date: whole, or as an hour and its parts."""
+    hour, time = find_part(table, "hour"), table.find("time")
+    free = [p for p in (time, hour, 1) if p is not None and p in {*table.filled()} - taken]
+    if pc.any(pc.match_substring_regex(_bare(days[:1000]), r":|^\d{9}|^\d{1,7}$")).as_py():
+        return []
+    for place in free:
+        text = str(table.columns[place][0])
+        if re.fullmatch(CLOCK, text) and (":" in text or place == time):
+            return [place]
+    # Beside a date that never repeats, an hour may be that of the day's peak.
+    if hour not in free or (len(taken) == 1 and len(days.unique()) == len(days)):
+        return []
+    parts = (hour, table.find("minute"), table.find("second"))
+    return [place for place in parts if place is not None]
+
+
+def _bare(days: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.replace_substring_regex(days.cast(pa.string()), r"[ T]0?0:00(:00)?(\.0*)?$", "")
+
+
+def _with_clock(table: Table, days: pa.ChunkedArray, places: Sequence[int]) -> pa.ChunkedArray:
+    parts = [pc.utf8_lpad(table.columns[place].cast(pa.string()), 2, "0") for place in places]
+    clock = pc.binary_join_element_wise(*parts, ":")
+    clock = pc.replace_substring_regex(clock, r"^\d\d$", r"\0:00")
+    return pc.binary_join_element_wise(_bare(days), clock, " ")
 
 
 def _id_columns(
-    table: Table, times: pa.ChunkedArray, free: Sequence[int], values_named: bool
-) -> list[int]:
+    table: Table, times: pa.ChunkedArray, free: Sequence[int], options: ReadingOptions
+) -> tuple[list[int], list[int]]:
+    """The column that names the series, or else those that might."""
     place = table.find("unique_id", "item_id", "series_id")
     if place is not None and place in free:
-        return [place]
-    columns = {place: table.columns[place] for place in free}
-    candidates = [
-        place
-        for place, cells in columns.items()
-        if table.names[place].lower().replace("_", " ").split()[-1:] == ["id"]
-        or (cells.type == pa.string() and not holds_numbers(cells))
-        if 2 * cells.null_count < len(cells) and len(cells.unique()) < len(cells)
-    ]
-    varied = [place for place in candidates if len(columns[place].drop_null().unique()) > 1]
-    if not varied:
-        return []
-    # Where next to no time repeats, text is a remark, unless series follow one another in time.
-    if len(times.unique()) > 0.9 * len(times):
-        for place in varied:
-            if not values_named and _comes_in_blocks(columns[place]):
-                raise MixpickError(
-                    f"{table.path}: the column {table.names[place]!r} may name series that follow "
-                    "one another in time. If it does, set the reading option `id_columns` to it; "
-                    "if it is a remark, set `value_columns`"
-                )
-        return []
-    if len(varied) > 1:
-        raise _unclear(table, "the names of the series", "id_columns", varied)
-    return varied
+        return [place], []
+    texts, numbers = list[int](), list[int]()
+    for place in free:
+        cells, key = table.columns[place], table.keys[place]
+        is_text = cells.type == pa.string() and not holds_numbers(cells, options.missing)
+        is_text |= key.split("_")[-1] == "id"
+        may_name = (is_text or _NAMING.fullmatch(key)) and 2 * cells.null_count < len(cells)
+        if may_name and 1 < len(cells.drop_null().unique()) < len(cells) - cells.null_count:
+            (texts if is_text else numbers).append(place)
+    if not texts + numbers or len(times.unique()) > 0.9 * len(times):
+        return [], texts + numbers
+    if len(texts) > 1:
+        raise _unclear(table, "the names of the series", "id_columns", texts)
+    return texts, []
 
 
-def _comes_in_blocks(cells: pa.ChunkedArray) -> bool:
-    cells = cells.drop_null()
-    changes = pc.sum(pc.not_equal(cells[1:], cells[:-1])).as_py()
-    return changes + 1 == len(cells.unique())
+def require_remarks(table: Table, places: Sequence[int], instants: np.ndarray) -> None:
+    """Series that share no time look like one series with a remark. Ask, where that may be so."""
+    for place in places:
+        encoded = table.columns[place].dictionary_encode().combine_chunks()
+        known = encoded.is_valid().to_numpy(zero_copy_only=False)
+        codes, times = encoded.indices.drop_null().to_numpy(), instants[known]
+        count, first = len(encoded.dictionary), str(encoded.dictionary[0])
+        order = np.lexsort((times, codes))
+        gaps = np.diff(times[order])[np.diff(codes[order]) == 0]
+        in_blocks = any(
+            np.count_nonzero(np.diff(each)) < count for each in (codes, codes[times.argsort()])
+        )
+        in_turns = (
+            len(gaps) >= 2 * count
+            and 2 * np.unique(gaps, return_counts=True)[1].max() >= len(gaps)
+            and gaps.min() > np.median(np.diff(np.sort(times)))
+            and not re.fullmatch(rf"(?i){MONTH}|{WEEKDAY}|q[1-4]", first)
+            and table.keys[place] not in (*PERIOD_NAMES, "weekday", "day_of_week")
+        )
+        is_text = not holds_numbers(table.columns[place], None)
+        if (in_blocks and (is_text or len(gaps) >= 2 * count)) or in_turns:
+            raise MixpickError(
+                f"{table.path}: the column {table.names[place]!r} may name series that "
+                f"{'follow one another in time' if in_blocks else 'take turns'}. If it does, set "
+                "the reading option `id_columns` to it; if it is a remark, set `value_columns`"
+            )
 
 
-def _value_columns(table: Table, time: int, long: bool, free: Sequence[int]) -> list[int]:
-    # In a wide table, `y` may be one series among others.
-    standard = long or time == table.find("ds", "timestamp")
-    place = table.find("y", "target", *["value"] * long) if standard else None
+def _value_columns(
+    table: Table, time: int, long: bool, free: Sequence[int], options: ReadingOptions
+) -> list[int]:
+    # In a wide table, `y` may be one series among others, and beside `x` it is a coordinate.
+    standard = long or table.keys[time] in ("ds", "timestamp")
+    is_axis = "x" in table.keys and ("z" in table.keys or table.keys[time] != "ds")
+    place = table.find(*["y"] * (not is_axis), "target", *["value"] * long) if standard else None
     if place is not None and place in free:
         return [place]
-    counters = {table.find(name) for name in (*_PERIOD_NAMES, *_COUNTER_NAMES)}
-    numeric = [p for p in free if p not in counters and holds_numbers(table.columns[p])]
+    counters = {table.find(name) for name in (*PERIOD_NAMES, *_COUNTER_NAMES)}
+    numeric = [
+        p for p in free if p not in counters and holds_numbers(table.columns[p], options.missing)
+    ]
+    numeric = _without_labels(table, time, numeric) or numeric
     if not numeric or (long and len(numeric) > 1):
         raise _unclear(table, "the values", "value_columns", numeric)
-    if not long and (others := [table.names[place] for place in sorted({*free} - {*numeric})]):
-        logger.warning("%s: these columns are not read as series: %s", table.path, others[:12])
     return numeric
+
+
+def _without_labels(table: Table, time: int, places: list[int]) -> list[int]:
+    """Numbers may count the rows, or say in each whose values these are, as `Store` does."""
+    stems = [re.sub(r"\d", "", table.keys[place]) for place in places]
+
+    def is_label(place: int) -> bool:
+        cells, key = table.columns[place], table.keys[place]
+        leads = place == places[0] and len(cells) >= 16 and stems.count(stems[0]) == 1
+        leads = leads and bool(re.fullmatch(r"[1-9]\d*", str(cells[0])))
+        if place < time and str(cells[0]) == "1" and str(cells[-1]) == str(len(cells)):
+            return len(cells.unique()) == len(cells)
+        may_be = place < time or leads or _NAMING.fullmatch(key) or _PLACE.fullmatch(key)
+        return bool(may_be) and len(cells.unique()) == 1
+
+    return [place for place in places if not is_label(place)]

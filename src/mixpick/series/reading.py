@@ -1,7 +1,9 @@
-"""The series in a user's file: long or wide CSV and Parquet, or GluonTS's Arrow."""
+"""The series in a user's file or DataFrame."""
 
+import logging
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
@@ -14,36 +16,48 @@ import pyarrow.compute as pc
 
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike
-from mixpick.logs import logger
+from mixpick.logs import logger, reading_logger
+from mixpick.series.across import WHOLE_TIMES, find_across, melted, row_names
 from mixpick.series.calendars import Calendar
-from mixpick.series.formats import read_frame, read_table
-from mixpick.series.frequency import parse_frequency
-from mixpick.series.grid import calendar_of, lay_on_grid
-from mixpick.series.layout import find_layout
-from mixpick.series.numbers import TOO_LARGE, as_float32, is_numeric, read_numbers
+from mixpick.series.formats import read_table
+from mixpick.series.frequency import STEP, parse_frequency
+from mixpick.series.grid import lay_on_grid
+from mixpick.series.headers import Labels
+from mixpick.series.layout import find_layout, require_remarks
+from mixpick.series.lists import listed_series, stored_frequency
+from mixpick.series.missing import refuse_codes, without_codes
+from mixpick.series.numbers import read_numbers
 from mixpick.series.settings import MOST_POINTS, ReadingOptions
-from mixpick.series.tables import LISTS, Table, as_mask, count_cells
-from mixpick.series.times import read_times
+from mixpick.series.tables import LISTS, Table, as_mask, count_cells, listed
+from mixpick.series.times import Times, read_times
 
 
 @dataclass(frozen=True)
 class OwnData:
     freq: str
-    """In GIFT-Eval's spelling, such as `15T`, `H`, `B` or `M`."""
+    """In GIFT-Eval's spelling, such as `15T`, `H`, `B` or `M`; `SM` for half months; `step` where
+    none is known."""
     series: dict[str, np.ndarray]
-    """By name, in sorted order: float32 on the regular grid from the first value to the last, with
-    NaN for gaps."""
+    """By name, in sorted order: float64 on the regular grid from the first value to the last, with
+    NaN for gaps. Outside opening hours the grid has no steps."""
     times: dict[str, np.ndarray] = field(default_factory=dict)
     """Where a table has dates: for each series, the second since 1970 of each value that is not
     NaN."""
     calendar: Calendar | None = None
-    ends: dict[str, int] = field(default_factory=dict)
-    """The time of each series' last value, as `calendar` counts it."""
+    spans: dict[str, tuple[int, int]] = field(default_factory=dict)
+    """The times of each series' first and last value, as `calendar` counts them."""
+    left_out: list[str] = field(default_factory=list)
+    """In words, all that the file holds besides."""
+
+    @property
+    def open_steps(self) -> tuple[int, int] | None:
+        """With opening hours: the steps of a usual day, and of a week."""
+        return self.calendar.open_steps() if self.calendar else None
 
     def future(self, horizon: int) -> pd.Index:
         """The `horizon` times after each series' last value, one series after the other."""
         calendar = self.calendar or Calendar(parse_frequency(self.freq), stride=1)
-        ends = [self.ends.get(name, len(values) - 1) for name, values in self.series.items()]
+        ends = [self.spans.get(name, (0, len(each) - 1))[1] for name, each in self.series.items()]
         return calendar.after(np.array(ends), horizon)
 
     def summary(self) -> str:
@@ -51,10 +65,14 @@ class OwnData:
         points = sum(map(len, self.series.values()))
         gaps = sum(int(np.isnan(values).sum()) for values in self.series.values())
         text = f"{len(self.series):,} series of frequency {self.freq}"
-        if ends := [each[end] for each in self.times.values() for end in (0, -1) if len(each)]:
-            first, last = np.array([min(ends), max(ends)], "datetime64[s]").astype("datetime64[D]")
-            text += f" from {first} to {last}"
-        return f"{text}, with {points - gaps:,} values and {gaps:,} missing"
+        if steps := self.open_steps:
+            text += " in opening hours ({} steps a day, {} a week)".format(*steps)
+        if self.calendar and not self.calendar.stride:
+            ends = np.array(list(self.spans.values()))
+            first, last = self.calendar.dated(np.array([ends.min(), ends.max()]))
+            text += f" from {first.date()} to {last.date()}"
+        text += f", with {points - gaps:,} values and {gaps:,} missing"
+        return text + f"; left out: {'; '.join(self.left_out)}" * bool(self.left_out)
 
 
 def read_series(
@@ -63,40 +81,46 @@ def read_series(
     """Read the series of a file or a DataFrame, in any layout that docs/own-data.md lists.
 
     `options` settle what the data leave open, as in `{"day_first": True}`. The result has `freq`,
-    the values by name in `series`, and a `summary()`. Data that are ambiguous or malformed raise a
-    `MixpickError` that names the row and the remedy.
+    the values by name in `series`, and a `summary()`, which is also logged: as a warning if
+    anything was left out. Data that are ambiguous or malformed raise a `MixpickError` that names
+    the row and the remedy.
     """
     options = ReadingOptions.parse(options or {})
-    if isinstance(data, pd.DataFrame):
-        return _read(read_frame(data), options)
-    return _read(read_table(Path(data).expanduser()), options)
-
-
-def _read(table: Table, options: ReadingOptions) -> OwnData:
-    path = table.path
+    source = data if isinstance(data, pd.DataFrame) else Path(data).expanduser()
+    table = read_table(source, options.sheet)
     target = table.find("target")
     if target is not None and isinstance(table.columns[target].type, LISTS):
-        data = _from_lists(table, table.columns[target], options)
+        _require_points(table, count_cells(table.columns[target]))
+        own = _from_lists(table, options)
+    elif (labels := find_across(table, options)) and labels.kind in WHOLE_TIMES:
+        own = _from_columns(table, labels, options)
+    elif labels:
+        long = melted(table, labels, options)
+        own = _from_rows(long, options.model_copy(update={"time_column": None}))
     else:
-        data = _from_rows(table, options)
-    empty = [name for name, values in data.series.items() if not len(values)]
-    if len(empty) == len(data.series):
-        raise MixpickError(f"{path} holds no value")
-    if empty:
-        logger.warning("%s: %d series hold no value, such as %r", path, len(empty), empty[0])
-    if coarser := [name for name, values in data.series.items() if _is_coarser(values)]:
+        own = _from_rows(table, options)
+    series = {name: own.series[name] for name in sorted(own.series) if len(own.series[name])}
+    if not series:
+        raise MixpickError(f"{table.path} holds no value")
+    if empty := [name for name in own.series if name not in series]:
+        table.left_out.append(listed("empty series", empty))
+    if "none" not in (options.missing or ()):
+        refuse_codes(table.path, series, options.missing or ())
+    own = replace(own, series=series, left_out=table.left_out)
+    level = logging.WARNING if own.left_out else logging.INFO
+    reading_logger.log(level, "%s: %s", table.path, own.summary())
+    if coarser := [name for name, values in series.items() if _is_coarser(values)]:
         logger.warning(
             "%s is read at the frequency %s, at which %d series are mostly gaps, such as %r",
-            *(path, data.freq, len(coarser), coarser[0]),
+            *(table.path, own.freq, len(coarser), coarser[0]),
         )
-    series = {name: data.series[name] for name in sorted(data.series.keys() - set(empty))}
-    data = replace(data, series=series)
-    logger.info("%s: %s", path, data.summary())
-    return data
+    return own
 
 
 def _is_coarser(values: np.ndarray) -> bool:
     """Whether it looks like a series of another frequency, or one whose dates were misread."""
+    if 2 * np.count_nonzero(np.isnan(values)) < len(values) - 1:
+        return False
     gaps = np.diff(np.flatnonzero(~np.isnan(values)))
     return len(gaps) > 1 and (gaps.min() > 1 or gaps.mean() > 10)
 
@@ -110,45 +134,85 @@ def _require_points(table: Table, points: int) -> None:
 
 
 def _from_rows(table: Table, options: ReadingOptions) -> OwnData:
+    """A long or a wide table: each row is one time."""
     layout = find_layout(table, options)
     _require_points(table, len(table.rows) * len(layout.values))
     names, codes = _names(table, layout.ids)
-    times = read_times(table, layout.times, codes, options)
-    columns = read_numbers(table, layout.values, options.decimal)
+    times = read_times(table, layout.times, layout.time_name, codes, options)
+    require_remarks(table, layout.remarks, times.instants)
     labels = [table.names[place] for place in layout.values]
+    columns = dict(zip(labels, read_numbers(table, layout.values, options), strict=True))
+    table.columns.clear()  # The text takes more memory than all that follows.
+    return _on_grid(table, times, names, codes, columns, options.freq)
+
+
+def _from_columns(table: Table, labels: Labels, options: ReadingOptions) -> OwnData:
+    """Each row is a series, and each labelled column one time."""
+    _require_points(table, len(table.rows) * len(labels.texts))
+    names = row_names(table, labels, options)
+    values = np.stack(read_numbers(table, list(labels.texts), options), axis=1)
+    codes = np.zeros(len(labels.texts), np.int32)
+    header = replace(table, columns=[], rows=codes + table.rows[0] - 1)
+    freq = options.freq
+    if labels.kind == "step":
+        steps = np.array(list(labels.texts.values()), np.int64)
+        times, freq = Times(steps, steps, dated=False), freq or STEP
+    else:
+        texts = pa.chunked_array([list(labels.texts.values())])
+        times = read_times(header, texts, labels.kind, codes, options)
+    return _on_grid(header, times, [""], codes, dict(zip(names, values, strict=True)), freq)
+
+
+def _on_grid(
+    table: Table,
+    times: Times,
+    names: Sequence[str],
+    codes: np.ndarray,
+    columns: Mapping[str, np.ndarray],
+    freq: str | None,
+) -> OwnData:
+    """`codes` has each row's place in `names`. Each name has a series in each of the `columns`."""
     order = _order(codes, times.instants)
-    table = replace(table, columns=[], rows=table.rows[order])
-    codes, times = (
-        codes[order],
-        times._replace(instants=times.instants[order], local=times.local[order]),
-    )
-    frequency, steps, on_wall = grid = lay_on_grid(table, times, codes, options.freq)
+    table, codes = replace(table, rows=table.rows[order]), codes[order]
+    times = times._replace(instants=times.instants[order], local=times.local[order])
+    calendar, steps = lay_on_grid(table, times, codes, _any_value(columns.values())[order], freq)
     edges = np.searchsorted(codes, np.arange(len(names) + 1))
     points = int((steps[edges[1:] - 1] - steps[edges[:-1]] + 1).sum()) * len(columns)
     if points > MOST_POINTS:
         raise table.error(
             np.argmax(np.diff(steps, prepend=steps[0]) * (np.diff(codes, prepend=-1) == 0)),
             f"the longest gap ends here. With their gaps, the series have {points:,} steps of "
-            f"{frequency}, and the limit is {MOST_POINTS:,}",
+            f"{calendar.frequency}, and the limit is {MOST_POINTS:,}",
         )
-    data = OwnData(str(frequency), {}, calendar=calendar_of(times, grid, codes))
-    for label, column in zip(labels, columns, strict=True):
+    data = OwnData(str(calendar.frequency), {}, calendar=calendar)
+    clock = times.local if calendar.on_wall else times.instants
+    for label, column in columns.items():
         values = column[order]
         for name, (start, stop) in zip(names, pairwise(edges.tolist()), strict=True):
-            key = f"{name}/{label}" if name and len(labels) > 1 else name or label
+            key = f"{name}/{label}" if name and len(columns) > 1 else name or label
             rows = start + np.flatnonzero(~np.isnan(values[start:stop]))
             places = steps[rows] - steps[rows[:1]]
-            data.series[key] = np.full(places[-1] + 1 if len(rows) else 0, np.nan, np.float32)
+            data.series[key] = np.full(places[-1] + 1 if len(rows) else 0, np.nan)
             data.series[key][places] = values[rows]
             if len(rows):
-                data.ends[key] = int((times.local if on_wall else times.instants)[rows[-1]])
-            if times.dated:
-                data.times[key] = times.instants[rows]
+                data.spans[key] = int(clock[rows[0]]), int(clock[rows[-1]])
+            if len(rows) and times.dated:
+                whole = len(rows) == stop - start  # A wide table's series then share their times.
+                data.times[key] = times.instants[slice(start, stop) if whole else rows]
     return data
 
 
-def _order(codes: np.ndarray, instants: np.ndarray) -> np.ndarray:
+def _any_value(columns: Iterable[np.ndarray]) -> np.ndarray:
+    found: Any = False
+    for values in columns:
+        found = found | ~np.isnan(values)
+    return found
+
+
+def _order(codes: np.ndarray, instants: np.ndarray) -> np.ndarray | slice:
     """By series and then by time. Arrow's sort is stable, and faster than NumPy's."""
+    if not codes.any() and (np.diff(instants) > 0).all():
+        return slice(None)
     keys = pa.table({"series": codes, "time": instants})
     return pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names]).to_numpy()
 
@@ -169,46 +233,27 @@ def _names(table: Table, places: Sequence[int]) -> tuple[list[str], np.ndarray]:
     return names.tolist(), places_of_spelling.astype(np.int32)[encoded.indices.to_numpy()]
 
 
-def _from_lists(table: Table, targets: pa.ChunkedArray, options: ReadingOptions) -> OwnData:
-    """GluonTS's layout: each row holds a whole series, with one or more variates."""
-    item, shape = table.find("item_id"), table.find("target._np_shape")
-    data = OwnData(options.freq or _stored_frequency(table), {})
-    _require_points(table, count_cells(targets))
-    for row, target in enumerate(targets):
-        name = str(row if item is None else table.columns[item][row])
-        variates = list(_variates(table, row, target))
-        if shape is not None and len(sizes := table.columns[shape][row].as_py()) == 2:
-            variates = list(variates[0].reshape(sizes))
-        for number, values in enumerate(variates):
-            key = name if len(variates) == 1 else f"{name}_dim{number}"
-            if key in data.series:
-                raise table.error(row, f"an earlier row has the same 'item_id', {name!r}")
-            known = np.flatnonzero(~np.isnan(values))
-            data.series[key] = values[known[0] : known[-1] + 1] if len(known) else values[:0]
-    return data
-
-
-def _variates(table: Table, row: int, target: pa.Scalar) -> Iterator[np.ndarray]:
-    if not target.is_valid:
-        raise table.error(row, "it has no 'target'")
-    if isinstance(target.values.type, LISTS):
-        for variate in target.values:
-            yield from _variates(table, row, variate)
-        return
-    if not is_numeric(target.values.type):
-        raise table.error(row, f"'target' holds {target.values.type}, and not numbers")
-    if np.isinf(values := as_float32(target.values)).any():
-        raise table.error(row, f"a value in 'target' {TOO_LARGE}")
-    yield values
-
-
-def _stored_frequency(table: Table) -> str:
-    if (place := table.find("freq")) is None:
-        raise MixpickError(f"{table.path} has no column 'freq': set the reading option `freq`")
-    try:
-        found = {str(parse_frequency(str(alias))) for alias in table.columns[place].unique()}
-    except MixpickError as error:
-        raise MixpickError(f"{table.path}, column 'freq': {error}") from None
-    if len(found) > 1:
-        raise MixpickError(f"{table.path} mixes the frequencies {', '.join(sorted(found))}")
-    return found.pop()
+def _from_lists(table: Table, options: ReadingOptions) -> OwnData:
+    """Each row holds a whole series, with one or more variates."""
+    frequency = parse_frequency(options.freq or stored_frequency(table))
+    series, places = {}, {}
+    for row, name, values in listed_series(table, options):
+        if name in series:
+            raise table.error(row, f"an earlier row has the same 'item_id', {name!r}")
+        known = np.flatnonzero(~np.isnan(values := without_codes(values, options.missing)))
+        series[name] = values[known[0] : known[-1] + 1] if len(known) else values[:0]
+        if len(known):
+            places[name] = row, known[0], known[-1]
+    rows, spans = np.split(np.array(list(places.values()), int).reshape(-1, 3), [1], axis=1)
+    calendar = Calendar(frequency, stride=1)
+    if (start := table.find("start")) is not None:
+        each_its_own = np.arange(len(table.rows))
+        with suppress(MixpickError, pa.ArrowException):  # The values are as good without dates.
+            times = read_times(table, table.columns[start], "start", each_its_own, options)
+            if times.dated and frequency.unit != STEP:
+                calendar = Calendar.starting(frequency, times.local, times.zone)
+                clock = times.local if calendar.on_wall else times.instants
+                spans = calendar.advance(clock[rows], spans)
+        table.left_out.extend([listed("column", ["start"])] if calendar.stride else [])
+    ends = {name: (first, last) for name, (first, last) in zip(places, spans.tolist(), strict=True)}
+    return OwnData(str(frequency), series, calendar=calendar, spans=ends)

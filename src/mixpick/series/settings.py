@@ -1,7 +1,8 @@
 """What a file of series may leave open, and the user then says."""
 
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 from zoneinfo import available_timezones
 
 from pydantic import BeforeValidator, Field, field_validator
@@ -26,6 +27,8 @@ Columns = Annotated[tuple[str, ...], BeforeValidator(_as_names), Field(min_lengt
 
 
 class ReadingOptions(Settings):
+    added: ClassVar[Mapping[str, Any]] = {"missing": None, "across": None, "sheet": None}
+
     time_column: str | None = None
     """The column of dates or times."""
     id_columns: Columns | None = None
@@ -37,11 +40,28 @@ class ReadingOptions(Settings):
     decimal: Literal["point", "comma"] | None = None
     """The decimal mark, `point` or `comma`. The other one separates thousands."""
     freq: str | None = None
-    """The frequency as a pandas alias, such as `15min`, `h`, `B` or `MS`. Each time then counts
-    for the step in which it lies."""
+    """The frequency as a pandas alias, such as `15min`, `h`, `B` or `MS`, or `step` for numbered
+    steps of no known length. Each time then counts for the step in which it lies."""
     time_zone: str | None = None
     """The zone of times that have no offset, such as `Europe/Berlin`, if they follow its daylight
     saving."""
+    missing: Columns | None = None
+    """The numbers or words that stand for a missing value, such as `-999`. With `none` among them,
+    any other far-off number is real."""
+    across: bool | None = None
+    """Whether times run across the header (`true`) or down the rows (`false`)."""
+    sheet: str | None = None
+    """The sheet of a workbook, or the file in a zip archive."""
+
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _empty_is_none(cls, codes: Any) -> Any:
+        return "none" if codes is False or codes in ([], (), "None") else codes
+
+    @field_validator("sheet", mode="before")
+    @classmethod
+    def _named_by_a_number(cls, name: Any) -> Any:
+        return str(name) if isinstance(name, int) else name
 
     @field_validator("freq")
     @classmethod

@@ -1,8 +1,9 @@
 """A table whose rows can be named in a message."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -24,6 +25,26 @@ class Table:
     rows: np.ndarray
     """Each row's number in the file, from 1, as a spreadsheet shows it."""
     delimiter: str | None = None
+    left_out: list[str] = field(default_factory=list)
+    """In words. Each stage of reading adds what it does not pass on."""
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [column_key(name) for name in self.names]
+
+    def filled(self) -> list[int]:
+        return [place for place, cells in enumerate(self.columns) if cells.null_count < len(cells)]
+
+    def take(self, rows: np.ndarray) -> "Table":
+        return replace(self, columns=[c.take(rows) for c in self.columns], rows=self.rows[rows])
+
+    def leave_out_all_but(self, used: Collection[int | None]) -> None:
+        filled = set(self.filled())
+        unused = [(name, p in filled) for p, name in enumerate(self.names) if p not in used]
+        if names := [name or "(no name)" for name, full in unused if full]:
+            self.left_out.append(listed("column", names))
+        if names := [name for name, full in unused if name and not full]:
+            self.left_out.append(listed("empty column", names))
 
     def error(self, row: int | np.integer, problem: str) -> MixpickError:
         return MixpickError(f"{self.path}, row {self.rows[row]}: {problem}")
@@ -35,7 +56,7 @@ class Table:
 
     def find(self, *names: str) -> int | None:
         """The column with the first of `names` that any has, whatever its case and spacing."""
-        keys = [column_key(name) for name in self.names]
+        keys = self.keys
         for name in names:
             if self.names.count(name) == 1:
                 return self.names.index(name)
@@ -44,6 +65,16 @@ class Table:
             if column_key(name) in keys:
                 return keys.index(column_key(name))
         return None
+
+
+def listed(noun: str, names: Sequence[str], most: int = 6) -> str:
+    """
+    >>> listed("column", ["a"]), listed("column", ["a", "b", "c"], most=2)
+    ("the column 'a'", "the 3 columns 'a', 'b', …")
+    """
+    shown = ", ".join(repr(name[:40]) for name in names[:most]) + ", …" * (len(names) > most)
+    counted = noun if len(names) == 1 else f"{len(names):,} {noun.removesuffix('s')}s"
+    return f"the {counted} {shown}"
 
 
 def column_key(name: str) -> str:
@@ -71,9 +102,8 @@ def tidied(
         filled |= as_mask(column.is_valid())
     if not filled.any():
         raise ValueError("it holds no rows of data")
-    if not filled.all():
-        rows, columns = rows[filled], [column.filter(filled) for column in columns]
-    return Table(path, [name.strip(' \t"') for name in names], columns, rows, delimiter)
+    table = Table(path, [name.strip(' \t"') for name in names], columns, rows, delimiter)
+    return table if filled.all() else table.take(np.flatnonzero(filled))
 
 
 def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mixpick.series.periods import numbered_periods
 from mixpick.series.settings import ReadingOptions
 from mixpick.series.tables import Table, as_mask
 
 _DAY_FIRST = {"%d %m %Y": True, "%d %m %y": True, "%m %d %Y": False, "%m %d %y": False}
 _FORMATS = (
     *("%Y %m %d", *_DAY_FIRST, "%d %b %Y", "%d %b %y", "%b %d %Y", "%Y %b %d"),
-    *("%Y %m", "%m %Y", "%b %Y", "%Y %b", "%b %y", "%G w %V %u"),
+    *("%Y %m", "%m %Y", "%b %Y", "%Y %b", "%b %y", "%Y d %j"),
 )
 _RESPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"^(\d{4})(\d\d)(\d\d)?$": r"\1 \2 \3",
@@ -24,11 +26,17 @@ _RESPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"([a-z]{3})[a-z]*": r" \1 ",
     r"(?<=\d{4})\W?m(?=\d)": " ",
     r"q+([1-4])": lambda quarter: f" {3 * int(quarter[1]) - 2} ",
-    r"w(\d\d?)$": r" w \1 1",
+    r"-d(?=\d+$)": " d ",
     r"\W+": " ",
 }
+MONTH = (
+    "jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
+    "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
+)
+WEEKDAY = "(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
+CLOCK = r"\d\d?[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?:\s?[AaPp][Mm])?"
 _PARTS = (
-    r"^(?P<date>.*?)(?:[T\s,]+(?P<clock>\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?:\s?[AaPp][Mm])?)"
+    rf"^(?P<date>\D*\d.*?)(?:[T\s,]+(?P<clock>{CLOCK})"
     r"\s?(?P<offset>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?$"
 )
 # As in 2024013114, with or without minutes and seconds. It would pass for a Unix time.
@@ -46,6 +54,17 @@ class Times(NamedTuple):
     dated: bool = True
     """If not, the file only counts its steps, and both arrays hold those counts."""
     zone: str | None = None
+    fractions: bool = False
+    """Whether parts of a second were dropped."""
+
+
+def is_date(text: str) -> bool:
+    """Whether it is a date that is more than a number, or one such as 20240131 or 202401."""
+    parts = re.match(_PARTS, text) if len(text) < 60 else None
+    if not parts or re.fullmatch(r"(?!(19|20)\d{4}(\d\d)?$)[-+]?\d*[.,]?\d*", text):
+        return False
+    is_week = re.fullmatch(r"(?i)\d{4}\W?w\d\d?", text)
+    return bool(is_week) or any(_date(parts["date"], form) is not None for form in _FORMATS)
 
 
 def holds_dates(column: pa.ChunkedArray) -> bool:
@@ -53,33 +72,36 @@ def holds_dates(column: pa.ChunkedArray) -> bool:
     if column.type != pa.string():
         return pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)
     first = str(column.drop_null()[0]) if column.null_count < len(column) else ""
-    parts = re.match(_PARTS, first)
-    if not parts or re.fullmatch(r"[-+]?\d*[.,]?\d*", first):
-        return False
-    return any(_date(parts["date"], form) is not None for form in _FORMATS)
+    return not first.isdigit() and is_date(first)
 
 
 def read_times(
-    table: Table, column: pa.ChunkedArray, series: np.ndarray, options: ReadingOptions
+    table: Table, column: pa.ChunkedArray, name: str, series: np.ndarray, options: ReadingOptions
 ) -> Times:
-    """`series` numbers each row's series, in which the hour that clocks repeat comes twice."""
+    """`name` is the column's, and `series` numbers each row's series."""
+    fractions = False
     for row in np.flatnonzero(as_mask(column.is_null())):
         raise table.error(row, "it has no time: fill it in, or delete the row")
     if not (pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)):
         column = _spell_out_compact(column.cast(pa.string()))
+        if (periods := numbered_periods(table, column, name, options.freq)) is not None:
+            return Times(periods, periods)
         if (counted := _from_integers(column, options.freq)) is not None:
             return counted
         if (plain := _cast(column, pa.timestamp("s"))) is not None:  # ISO 8601, and far faster.
             column = plain
         else:
-            local, offsets = _from_text(table, column, options.day_first)
+            local, offsets, fractions = _from_text(table, column, options.day_first)
             if offsets is not None:
-                return Times(local - offsets, local, zone=_zone(local, offsets, options.time_zone))
+                zone = _zone(local, offsets, options.time_zone)
+                return Times(local - offsets, local, True, zone, fractions)
             column = pa.chunked_array([local.astype("datetime64[s]")])
-    if getattr(column.type, "tz", None):
-        return Times(_seconds(column), _seconds(pc.local_timestamp(column)), zone=column.type.tz)
-    local = _seconds(column)
-    return Times(_in_utc(table, local, series, options.time_zone), local, zone=options.time_zone)
+    zone, seconds = getattr(column.type, "tz", None), _seconds(column)
+    fractions |= _cast(column, pa.timestamp("s", zone)) is None
+    if zone:
+        return Times(seconds, _seconds(pc.local_timestamp(column)), True, zone, fractions)
+    instants = _in_utc(table, seconds, series, options.time_zone)
+    return Times(instants, seconds, True, options.time_zone, fractions)
 
 
 def _zone(local: np.ndarray, offsets: np.ndarray, given: str | None) -> str | None:
@@ -121,12 +143,19 @@ def _in_utc(table: Table, local: np.ndarray, series: np.ndarray, zone: str | Non
     second = pd.DataFrame({"series": series, "time": local}).duplicated(
         keep="last" if newest_first else "first"
     )
-    zoned = pd.DatetimeIndex(local.astype("datetime64[s]")).tz_localize(
-        zone, ambiguous=~second.to_numpy(), nonexistent="NaT"
-    )
-    for row in np.flatnonzero(zoned.isna()):
+    readings = []
+    # A time that ends its step, as "hour ending 02:00" does, is on the clock of the second before.
+    for before in (0, 1):
+        zoned = pd.DatetimeIndex((local - before).astype("datetime64[s]")).tz_localize(
+            zone, ambiguous=~second.to_numpy(), nonexistent="NaT"
+        )
+        readings.append(zoned.tz_convert(None).to_numpy("datetime64[s]") + before)
+        pairs = pd.DataFrame({"series": series, "time": readings[-1]})
+        if not (zoned.hasnans or (second.any() and pairs.duplicated().any())):
+            return readings[-1].astype(np.int64)
+    for row in np.flatnonzero(np.isnat(readings[0])):
         raise table.error(row, f"the clocks of {zone} skip its time: check the option `time_zone`")
-    return zoned.tz_convert(None).to_numpy("datetime64[s]").astype(np.int64)
+    return readings[0].astype(np.int64)
 
 
 def _from_integers(column: pa.ChunkedArray, freq: str | None) -> Times | None:
@@ -137,19 +166,20 @@ def _from_integers(column: pa.ChunkedArray, freq: str | None) -> Times | None:
     low, high = int(numbers.min()), int(numbers.max())
     if any(1500 * scale <= low and high < 2200 * scale for scale in (100, 10_000)):
         return None
-    if low >= 1500 and high < 2200 and freq is None:
+    if low >= 1500 and high < 2200 and freq in (None, "A"):
         numbers = (numbers - 1970).astype("datetime64[Y]").astype("datetime64[s]").astype(np.int64)
         return Times(numbers, numbers)
     for per_second in (1, 10**3, 10**6, 10**9):
         if 10**8 * per_second <= low and high < 5 * 10**9 * per_second:
-            return Times(numbers // per_second, numbers // per_second)
+            seconds, rest = np.divmod(numbers, per_second)
+            return Times(seconds, seconds, fractions=bool(rest.any()))
     return Times(numbers, numbers, dated=False)
 
 
 def _from_text(
     table: Table, column: pa.ChunkedArray, day_first: bool | None
-) -> tuple[np.ndarray, np.ndarray | None]:
-    """Local times, and their offsets if they have any. Each different part is parsed once."""
+) -> tuple[np.ndarray, np.ndarray | None, bool]:
+    """Local times, any offsets, and whether any has a fraction. Each part is parsed only once."""
     parts = pa.chunked_array([_split(chunk) for chunk in column.chunks]).flatten()
 
     def parse(part: int, read: Callable[[list[str], np.ndarray], Sequence]) -> np.ndarray:
@@ -166,9 +196,13 @@ def _from_text(
 
     local = parse(0, lambda texts, codes: _dates(table, texts, codes, day_first))
     local += parse(1, lambda texts, codes: [_clock(text) for text in texts])
-    if not any(text for chunk in parts[2].chunks for text in chunk.dictionary.to_pylist()):
-        return local, None
-    return local, parse(2, lambda texts, codes: [_offset(text) for text in texts])
+
+    def has(part: int, pattern: str) -> bool:
+        found = (pc.match_substring_regex(each.dictionary, pattern) for each in parts[part].chunks)
+        return any(as_mask(flags).any() for flags in found)
+
+    offsets = parse(2, lambda texts, codes: list(map(_offset, texts))) if has(2, ".") else None
+    return local, offsets, has(1, r"\d\D\d\d\D\d\d[.,]0*[1-9]")
 
 
 def _split(texts: pa.Array) -> pa.StructArray:
@@ -223,12 +257,20 @@ def _span(dates: Sequence) -> int:
     return max(dates) - min(dates)
 
 
-def _date(text: str, form: str) -> int | None:
+@lru_cache(maxsize=1)
+def _respelled(text: str) -> str:
     text = text.lower()
     for pattern, replacement in _RESPELLINGS.items():
         text = re.sub(pattern, replacement, text)
+    return text.strip()
+
+
+def _date(text: str, form: str) -> int | None:
+    # Python keeps only five formats compiled, so trying them all is slow.
+    if (text := _respelled(text)).count(" ") != form.count(" "):
+        return None
     try:
-        return (datetime.strptime(text.strip(), form) - _EPOCH) // timedelta(seconds=1)
+        return (datetime.strptime(text, form) - _EPOCH) // timedelta(seconds=1)
     except ValueError:
         return None
 

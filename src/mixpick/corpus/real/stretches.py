@@ -82,8 +82,21 @@ def _varied(
 
 
 def read_stretches(pieces: Sequence[Piece], stretches: Stretches, length: int) -> np.ndarray:
-    """Windows of shape (count, length), with NaN on the right of the short ones."""
+    """Float32 windows of shape (count, length), with NaN on the right of the short ones.
+
+    One whose level is so high that float32 would blur its changes is lowered to begin at zero.
+    """
     windows = np.full((len(stretches.piece), length), np.nan, np.float32)
     for window, piece, start, size in zip(windows, *map(np.ndarray.tolist, stretches), strict=True):
-        window[:size] = pieces[piece].values[start : start + size]
+        values = pieces[piece].values[start : start + size]
+        window[:size] = values - values[0] if _is_blurred(values) else values
     return windows
+
+
+def _is_blurred(values: np.ndarray) -> bool:
+    """Whether rounding to float32 errs by more than a tenth of the mean change."""
+    error = np.abs(values.astype(np.float32) - values).max()
+    changes = np.abs(values[1:] - values[:-1])
+    total = changes.sum()
+    # Changes far below that error are float64's own rounding.
+    return bool(1e-6 * error < total / max(1, np.count_nonzero(changes)) < 10 * error)

@@ -46,6 +46,11 @@ def wide(count: int) -> pa.Table:
     return pa.table({"date": DAYS.date, **{f"s{n}": column for n, column in enumerate(columns)}})
 
 
+def across(count: int) -> pa.Table:
+    days = dict(zip(DAYS.astype(str), _values(count).reshape(len(DAYS), -1), strict=True))
+    return pa.table({"id": [f"s{n}" for n in range(count // len(DAYS))], **days})
+
+
 def sensor(count: int) -> pa.Table:
     minutes = pa.array(np.datetime64("2000-01-01", "s") + 60 * np.arange(count))
     stamps = pc.binary_join_element_wise(minutes.cast(pa.string()), "+01:00", "")
@@ -56,6 +61,7 @@ CASES = {
     "long": (long, ","),
     "long, shuffled, 31.01.2020;1,5": (european, ";"),
     "wide, 1,000 rows": (wide, ","),
+    "a row for each series": (across, ","),
     "one series, times with offsets": (sensor, ","),
 }
 

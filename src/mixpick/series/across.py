@@ -1,6 +1,7 @@
 """Tables with times across their header: a row for each series, or for each year or day."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,34 +13,47 @@ from mixpick.series.headers import Labels, time_labels
 from mixpick.series.layout import PERIOD_NAMES, TIME_NAMES, find_part, named
 from mixpick.series.numbers import MISSING, holds_numbers
 from mixpick.series.settings import ReadingOptions
-from mixpick.series.tables import Table, as_mask
-from mixpick.series.times import holds_dates
+from mixpick.series.tables import Table, as_mask, column_key
+from mixpick.series.times import MONTH, holds_dates
 
 WHOLE_TIMES = ("date", "year", "step")
+_OF_A_YEAR = ["month", "quarter", "week"]
+_SPELLINGS = {
+    "year": r"(1[5-9]|2[01])\d\d",
+    "month": f"(?i){MONTH}",
+    "quarter": "(?i)q[1-4]",
+    "week": r"(?i)w0\d",
+}
 
 
 def find_across(table: Table, options: ReadingOptions) -> Labels | None:
     """Labels of a kind in `WHOLE_TIMES` make each row a series. Any other is a part of its time."""
     labels = time_labels(table.names, 2 if options.across else None)
-    if options.across is False or not labels:
-        if options.across:
-            raise MixpickError(f"{table.path}: `across` is set, but its header holds no times")
+    if options.across and not labels:
+        raise MixpickError(f"{table.path}: `across` is set, but its header holds no times")
+    if not labels or options.across is False or (options.value_columns and not options.across):
         return None
     columns, kind = table.columns, labels.kind
     texts = {p: text for p, text in labels.texts.items() if p or holds_numbers(columns[p], None)}
     others = [place for place in table.filled() if place not in texts]
     year, month = (find_part(table, part) is not None for part in ("year", "month"))
-    timed = options.time_column or table.find(*TIME_NAMES, *PERIOD_NAMES) is not None
     dated = any(holds_dates(columns[place]) for place in others)
-    if kind in ("month", "quarter"):
-        return Labels(kind, texts) if not dated and (year or _years(table, others)) else None
+    time = table.find(*TIME_NAMES, *PERIOD_NAMES)
+    timed = options.time_column or (time is not None and re.search(r"\d", str(columns[time][0])))
+    if kind == "weekday" and (timed or dated):
+        raise MixpickError(
+            f"{table.path} has a column for each day of the week: give each day a row with its "
+            "date, or set the reading option `across` to false if each column is a series"
+        )
+    if kind in ("month", "quarter", "weekday"):
+        return Labels(kind, texts) if not dated and _parts(table, others, ["year"]) else None
     if kind in ("time", "hour"):
         return Labels(kind, texts) if dated or (year and month) else None
-    if kind == "year" and not (year or dated) and (month or "quarter" in table.keys):
+    if kind == "year" and not (year or dated) and _parts(table, others, _OF_A_YEAR):
         return Labels("year of", texts)
     if kind == "step" and (timed or dated):
         part = _part(len(texts), year, month, dated)
-        # Only bare numbers, or names such as d1 and M1: V1 to V12 are as likely to be series.
+        # Only bare numbers, or names such as d1 and M1: V1 to V12 are more likely series.
         if part and options.across is None and table.names[max(texts)][0].lower() not in "vxf":
             raise MixpickError(
                 f"{table.path}: its {len(texts)} numbered columns may be series, or the {part}s of "
@@ -47,13 +61,11 @@ def find_across(table: Table, options: ReadingOptions) -> Labels | None:
             )
         if part and options.across:
             return Labels(part, texts)
-    if options.across or not (timed or (dated and kind != "date")):
-        # Steps are told from series by a column of names, which must not be one of odd dates.
-        firsts = [str(columns[p][0]) for p in others if not holds_numbers(columns[p], None)]
-        is_named = firsts and not re.search(r"(\b|_)(19|20)\d\d\b", firsts[0])
-        if options.across or kind != "step" or is_named:
-            return Labels(kind, texts)
-    return None
+    # Steps are told from series by a column of names, which must not be one of odd dates.
+    names = [str(columns[p][0]) for p in others if not holds_numbers(columns[p], None)]
+    is_named = kind != "step" or (names and not re.search(r"(\b|_)(19|20)\d\d\b", names[0]))
+    is_wide = timed or (dated and kind != "date") or not is_named
+    return Labels(kind, texts) if options.across or not is_wide else None
 
 
 def _part(count: int, year: bool, month: bool, dated: bool) -> str | None:
@@ -62,17 +74,25 @@ def _part(count: int, year: bool, month: bool, dated: bool) -> str | None:
     return {4: "quarter", 12: "month", 52: "week", 53: "week"}.get(count) if year else None
 
 
-def _years(table: Table, places: list[int]) -> list[int]:
-    return [p for p in places if re.fullmatch(r"(1[5-9]|2[01])\d\d", str(table.columns[p][0]))][:1]
+def _parts(table: Table, places: list[int], parts: Sequence[str]) -> dict[str, int]:
+    """The columns that hold these parts of a date, by their name or else by their first cells."""
+    found = {part: place for part in parts if (place := find_part(table, part)) is not None}
+    return found or {
+        part: place
+        for part in parts
+        for place in places[::-1]
+        if all(re.fullmatch(_SPELLINGS[part], str(cell)) for cell in table.columns[place][:2])
+    }
 
 
 def melted(table: Table, labels: Labels, options: ReadingOptions) -> Table:
     """With a row for each value, and its label in a column that is named after its kind."""
     others = [place for place in table.filled() if place not in labels.texts]
     names, used = list(table.names), named(table, options.id_columns)
-    if labels.kind in ("month", "quarter") and find_part(table, "year") is None:
-        names[_years(table, others)[0]] = "year"
-    parts = {find_part(table, part) for part in ("year", "month", "day", "quarter")}
+    lacking = {"month": ["year"], "quarter": ["year"], "year of": _OF_A_YEAR}.get(labels.kind, [])
+    for part, place in _parts(table, others, lacking).items():
+        names[place] = part
+    parts = {place for place, name in enumerate(names) if column_key(name) in PERIOD_NAMES}
     # Other numbers are totals and means.
     kept = [
         place

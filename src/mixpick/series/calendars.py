@@ -95,18 +95,23 @@ class Calendar(NamedTuple):
         firsts = (months + ahead).astype("datetime64[D]")
         if isinstance(self.anchor, str):
             return ANCHORS[self.anchor](firsts)
-        own = np.where(days == _month_ends(days), 30, (days - months).astype(int))
-        return np.minimum(firsts + (self.anchor or own), _month_ends(firsts))
+        day = np.array(self.anchor) if self.anchor else _in_month(days)
+        return np.minimum(firsts + day, _month_ends(firsts))
 
 
 def _month_ends(days: np.ndarray) -> np.ndarray:
     return (days.astype("datetime64[M]") + 1).astype("datetime64[D]") - 1
 
 
+def _in_month(days: np.ndarray) -> np.ndarray:
+    """Days since the first of the month. Its last day counts as 30, whatever its length."""
+    return np.where(days == _month_ends(days), 30, (days - days.astype("M8[M]")).astype(int))
+
+
 def half_months(days: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
     """Each day's half month since 1970, and the usual days of the two, counted from the first."""
     months = days.astype("datetime64[M]")
-    day = np.where(days == _month_ends(days), 30, (days - months).astype(int))
+    day = _in_month(days)
     if np.ptp(day) < 8:  # Only one of the two is known.
         return 2 * months.astype(int) + (day > 13), (14, 30) if day.max() > 20 else (0, 14)
     second = 2 * day > day.min() + day.max()

@@ -47,7 +47,8 @@ def read_csv(path: Path, text: bytes, delimiter: str | None = None) -> Table:
             raise MixpickError(f"{path}, row {number + 1}: {_UNCLOSED}")
     names, first, titles = find_header(head, [lines[end].startswith('"') for end in ends[:-1]])
     cells, rows, notes = _parse(path, text, delimiter, names, first, ends[first])
-    for column in cells.columns if b'"' in text else ():
+    quoted = text.find(b'"', sum(map(len, lines[: ends[first]]))) >= 0
+    for column in cells.columns if quoted else ():
         for place in np.flatnonzero(as_mask(pc.match_substring_regex(column, r"[\r\n]"))):
             if _holds_rows(column[int(place)].as_py(), delimiter, count):
                 raise MixpickError(f"{path}, row {rows[place]}: {_UNCLOSED}")

@@ -34,7 +34,7 @@ _COMPRESSED: dict[bytes, Callable[[Any], Any]] = {
 }
 _DAMAGED = (OSError, ValueError, EOFError, RuntimeError, csv.Error, pa.ArrowException)
 _DAMAGED_PACKING = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, CalamineError)
-_ABOUT = re.compile(r"(?i)(.*/)?(meta|read_?me|licen[cs]e|notes)")
+_ABOUT = re.compile(r"(?i)(.*/)?(meta|read.?me|licen[cs]e|notes)")
 
 
 def read_table(data: Path | pd.DataFrame, sheet: str | None) -> Table:
@@ -67,7 +67,7 @@ def _parse(path: Path, content: bytes, sheet: str | None, others: list[str]) -> 
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11")):
         return read_csv(path, _sheet_as_csv(content, sheet, others), "\t")
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if "\0" in text[:1000] or content[257:262] == b"ustar":
+    if text.count("\0", 0, 1000) > 20:
         raise ValueError("it is in no format that can be read: save it as CSV in UTF-8")
     if re.search(r"(?m)^@data\s*$", text[:100_000]):
         return read_tsf(path, text)

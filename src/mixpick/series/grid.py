@@ -134,8 +134,15 @@ def _bin(table: Table, times: Times, frequency: Frequency) -> Grid:
     days = _days(times.local, shift := _shift(times.local))
     for row in np.flatnonzero(~np.is_busday(days)) if tick == "weekdays" else ():
         raise table.error(row, "it falls on a weekend, but the reading option `freq` is B")
+    return _by_days(times, frequency, days, shift, _ticks(days, tick))
+
+
+def _by_days(
+    times: Times, frequency: Frequency, days: np.ndarray, shift: int, ticks: np.ndarray
+) -> Grid:
     calendar = Calendar(frequency, None, times.zone, True, shift, find_anchor(days, frequency))
-    return Grid(calendar, _ticks(days, tick) // (frequency.multiple * _UNITS[tick][frequency.unit]))
+    step = frequency.multiple * _UNITS[_TICKS[frequency.unit]][frequency.unit]
+    return Grid(calendar, ticks // step)
 
 
 def _usual_step(gaps: np.ndarray) -> int:
@@ -167,7 +174,7 @@ def _infer(table: Table, times: Times, follows: np.ndarray, gaps: np.ndarray) ->
         # Steps of several hours may follow the wall clock through a change of daylight saving.
         tick, clocks = "seconds", [times.instants, times.local]
     else:
-        days = _days(times.local, _shift(times.local))
+        days = _days(times.local, shift := _shift(times.local))
         clocks = [_ticks(days, tick := _kind_of_tick(days, follows))]
     for on_wall, ticks in enumerate(clocks):
         step = _usual_step(np.diff(ticks)[follows])
@@ -177,7 +184,7 @@ def _infer(table: Table, times: Times, follows: np.ndarray, gaps: np.ndarray) ->
         if not len(off_grid) and tick == "seconds":
             return _by_seconds(times, frequency, bool(on_wall))
         if not len(off_grid):
-            return _bin(table, times, frequency)
+            return _by_days(times, frequency, days, shift, ticks)
     raise table.error(
         off_grid[0] + 1,
         f"the usual step is {frequency}, but this time is no whole number of steps after that of "

@@ -8,12 +8,15 @@ from typing import NamedTuple
 
 from mixpick.series.numbers import MISSING, is_number
 from mixpick.series.tables import column_key
-from mixpick.series.times import MONTH, is_date
+from mixpick.series.times import MONTH, WEEKDAY, is_date
 
 _USUAL_NAMES = {"ds", "date", "time", "timestamp", "unique_id", "item_id", "y", "target", "value"}
+# Twelve lines, which run from January to December in most languages of Europe.
+_YEAR_OF_MONTHS = r"(?i)(j[aä]n|ene|gen)\D*\nf[eé][bv]\D*\nnov\D*\nd[eéi]\D*"
 # What a label may be, how it is spelled, and how many it takes to be more than a coincidence.
 _LABELS = {
     "month": (rf"({MONTH})\.?", 3),
+    "weekday": (rf"({WEEKDAY})\.?", 5),
     "quarter": (r"(?:q|qtr|quarter)[ _]?([1-4])", 4),
     "time": (r"(\d\d?:\d\d(?::\d\d)?)(?: ?- ?\d\d?:\d\d)?", 3),
     "year": (r"(?:x|y|yr)?((?:1[5-9]|2[01])\d\d)(?: \[yr\d+\])?", 2),
@@ -31,12 +34,17 @@ class Labels(NamedTuple):
 
 def time_labels(names: Sequence[str], fewest: int | None = None) -> Labels | None:
     """The columns that are named after times or parts of them, if most are."""
+    for first in range(min(len(names) - 11, 8)):
+        if re.fullmatch(_YEAR_OF_MONTHS, "\n".join(names[first : first + 12])):
+            return Labels("month", {first + n: str(n + 1) for n in range(12)})
     for kind, (pattern, usual) in [*_LABELS.items(), ("date", (r"x?(.*\d.*)", 2))]:
         matches = map(re.compile(pattern, re.IGNORECASE).fullmatch, names)
         texts = {place: match[1] for place, match in enumerate(matches) if match}
         if kind == "date" and not any(map(is_date, [*texts.values()][-3:])):
             continue
         texts = {place: text for place, text in texts.items() if kind != "date" or is_date(text)}
+        if kind == "hour" and len(texts) > 25:
+            continue
         if kind in ("hour", "step"):
             numbers = list(map(int, texts.values()))
             if not numbers or numbers != list(range(numbers[0], numbers[0] + len(numbers))):

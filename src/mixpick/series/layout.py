@@ -27,6 +27,7 @@ _CALENDARS = {
     ("year", "week"): "-",
     ("year", "month"): "-",
     ("year", "quarter"): "-Q",
+    ("year", "period"): "-",
 }
 _COUNTER_NAMES = ("hour", "minute", "weekday", "id", "index", "rownames")
 _NAMING = re.compile(
@@ -46,11 +47,14 @@ class Layout(NamedTuple):
     """Columns that are taken to name no series, since no time repeats."""
 
 
-def find_layout(table: Table, options: ReadingOptions) -> Layout:
-    ids, values = named(table, options.id_columns), named(table, options.value_columns)
+def find_layout(table: Table, options: ReadingOptions, values: Sequence[int] = ()) -> Layout:
+    """`values` are the columns of values, if they are known."""
+    ids, values = named(table, options.id_columns), [*values] or named(table, options.value_columns)
     parts, glue = _date_columns(table, options.time_column)
     time, taken = parts[0], {*parts, *ids, *values}
-    times = table.columns[time] if len(parts) == 1 else table.joined(parts, glue)
+    cells = [_whole(table.columns[place]) for place in parts]
+    texts = (each.cast(pa.string()) for each in cells)
+    times = cells[0] if len(parts) == 1 else pc.binary_join_element_wise(*texts, glue)
     if clock := _clock_columns(table, times, taken):
         times, taken = _with_clock(table, times, clock), {*taken, *clock}
     filled = table.filled()
@@ -129,12 +133,20 @@ def _clock_columns(table: Table, days: pa.ChunkedArray, taken: set[int]) -> list
     return [place for place in parts if place is not None]
 
 
+def _whole(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """pandas writes the year 2024 as 2024.0, once its column has held a NaN."""
+    head = cells[:100].cast(pa.string())
+    if not pc.all(pc.match_substring_regex(head, r"^\d+\.0$")).as_py():
+        return cells
+    return pc.replace_substring_regex(cells, r"\.0$", "")
+
+
 def _bare(days: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.replace_substring_regex(days.cast(pa.string()), r"[ T]0?0:00(:00)?(\.0*)?$", "")
 
 
 def _with_clock(table: Table, days: pa.ChunkedArray, places: Sequence[int]) -> pa.ChunkedArray:
-    parts = [pc.utf8_lpad(table.columns[place].cast(pa.string()), 2, "0") for place in places]
+    parts = [pc.utf8_lpad(_whole(table.columns[p]).cast(pa.string()), 2, "0") for p in places]
     clock = pc.binary_join_element_wise(*parts, ":")
     clock = pc.replace_substring_regex(clock, r"^\d\d$", r"\0:00")
     return pc.binary_join_element_wise(_bare(days), clock, " ")

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from mixpick.logs import logger
 from mixpick.series.missing import without_codes
 from mixpick.series.settings import ReadingOptions
-from mixpick.series.tables import Table, as_mask
+from mixpick.series.tables import Table, as_mask, nulled
 
 MISSING = (
     *("na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "none", "\\n", "?", ":", "***", "****"),
@@ -54,15 +54,15 @@ def _mostly_numbers(cells: list[str], codes: Sequence[str] | None) -> bool:
     return 2 * (len(words) - missing) <= len(cells) - missing
 
 
-def _without_missing(cells: pa.ChunkedArray, words: pa.Array) -> pa.ChunkedArray:
-    return pc.if_else(pc.is_in(pc.ascii_lower(cells), words), None, cells)
-
-
 def read_numbers(table: Table, places: Sequence[int], options: ReadingOptions) -> list[np.ndarray]:
     """The columns at `places`, with NaN for a missing value. They share one decimal mark."""
     columns = {place: table.columns[place] for place in places}
     words = pc.ascii_lower(pa.array([*MISSING, *(options.missing or ())]))
-    texts = {p: _without_missing(c, words) for p, c in columns.items() if c.type == pa.string()}
+    texts = {
+        place: nulled(cells, pc.is_in(pc.ascii_lower(cells), words))
+        for place, cells in columns.items()
+        if cells.type == pa.string()
+    }
     if texts:
         mark, other = _MARKS[_decimal_mark(table, texts, options.decimal)]
         for place, cells in texts.items():

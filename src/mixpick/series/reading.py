@@ -96,7 +96,9 @@ def read_series(
         own = _from_columns(table, labels, options)
     elif labels:
         long = melted(table, labels, options)
-        own = _from_rows(long, options.model_copy(update={"time_column": None}))
+        own = _from_rows(
+            long, options.model_copy(update={"time_column": None}), [len(long.names) - 1]
+        )
     else:
         own = _from_rows(table, options)
     series = {name: own.series[name] for name in sorted(own.series) if len(own.series[name])}
@@ -133,9 +135,9 @@ def _require_points(table: Table, points: int) -> None:
         )
 
 
-def _from_rows(table: Table, options: ReadingOptions) -> OwnData:
+def _from_rows(table: Table, options: ReadingOptions, values: Sequence[int] = ()) -> OwnData:
     """A long or a wide table: each row is one time."""
-    layout = find_layout(table, options)
+    layout = find_layout(table, options, values)
     _require_points(table, len(table.rows) * len(layout.values))
     names, codes = _names(table, layout.ids)
     times = read_times(table, layout.times, layout.time_name, codes, options)
@@ -211,7 +213,8 @@ def _any_value(columns: Iterable[np.ndarray]) -> np.ndarray:
 
 def _order(codes: np.ndarray, instants: np.ndarray) -> np.ndarray | slice:
     """By series and then by time. Arrow's sort is stable, and faster than NumPy's."""
-    if not codes.any() and (np.diff(instants) > 0).all():
+    steps = np.diff(codes)
+    if ((steps > 0) | ((steps == 0) & (instants[1:] > instants[:-1]))).all():
         return slice(None)
     keys = pa.table({"series": codes, "time": instants})
     return pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names]).to_numpy()

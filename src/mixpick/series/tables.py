@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -51,8 +52,8 @@ class Table:
 
     def joined(self, places: Sequence[int], glue: str) -> pa.ChunkedArray:
         """The columns as one of text, which is null where any of them is."""
-        texts = (self.columns[place].cast(pa.string()) for place in places)
-        return pc.binary_join_element_wise(*texts, glue)
+        texts = [self.columns[place].cast(pa.string()) for place in places]
+        return pc.binary_join_element_wise(*texts, glue) if texts[1:] else texts[0]
 
     def find(self, *names: str) -> int | None:
         """The column with the first of `names` that any has, whatever its case and spacing."""
@@ -115,4 +116,8 @@ def _trimmed(column: pa.ChunkedArray) -> pa.ChunkedArray:
         column = pa.chunked_array([column.combine_chunks()])
     # Quotes are left over where a space follows the delimiter.
     texts = (pc.utf8_trim(chunk.cast(pa.string()), ' \t\xa0"') for chunk in column.chunks)
-    return pa.chunked_array([pc.if_else(pc.equal(t, ""), None, t) for t in texts], pa.string())
+    return pa.chunked_array([nulled(t, pc.equal(t, "")) for t in texts], pa.string())
+
+
+def nulled(cells: pa.Array | pa.ChunkedArray, where: pa.Array | pa.ChunkedArray) -> Any:
+    return pc.if_else(where, None, cells) if pc.any(where).as_py() else cells

@@ -180,6 +180,10 @@ def _from_text(
     table: Table, column: pa.ChunkedArray, day_first: bool | None
 ) -> tuple[np.ndarray, np.ndarray | None, bool]:
     """Local times, any offsets, and whether any has a fraction. Each part is parsed only once."""
+    if (instants := _cast(column, pa.timestamp("s", "UTC"))) is not None:  # ISO 8601, far faster.
+        walls = pc.binary_slice(column.cast(pa.binary()), 0, 19).cast(pa.string())
+        if (walls := _cast(walls, pa.timestamp("s"))) is not None:
+            return _seconds(walls), _seconds(walls) - _seconds(instants), False
     parts = pa.chunked_array([_split(chunk) for chunk in column.chunks]).flatten()
 
     def parse(part: int, read: Callable[[list[str], np.ndarray], Sequence]) -> np.ndarray:
@@ -257,7 +261,7 @@ def _span(dates: Sequence) -> int:
     return max(dates) - min(dates)
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2**15)
 def _respelled(text: str) -> str:
     text = text.lower()
     for pattern, replacement in _RESPELLINGS.items():

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from mixpick.errors import MixpickError
 from mixpick.series.headers import Labels, time_labels
-from mixpick.series.layout import PERIOD_NAMES, TIME_NAMES, find_part, named
+from mixpick.series.layout import NAMING, PERIOD_NAMES, TIME_NAMES, find_part, named
 from mixpick.series.numbers import MISSING, holds_numbers
 from mixpick.series.settings import ReadingOptions
 from mixpick.series.tables import Table, as_mask, column_key
@@ -18,6 +18,7 @@ from mixpick.series.times import MONTH, holds_dates
 
 WHOLE_TIMES = ("date", "year", "step")
 _OF_A_YEAR = ["month", "quarter", "week"]
+_TIME_WORDS = rf"(?i)(\b|_)(19|20)\d\d\b|^({MONTH}|{'|'.join(PERIOD_NAMES)}|wk)(\b|[\d_])"
 _SPELLINGS = {
     "year": r"(1[5-9]|2[01])\d\d",
     "month": f"(?i){MONTH}",
@@ -45,7 +46,14 @@ def find_across(table: Table, options: ReadingOptions) -> Labels | None:
             f"{table.path} has a column for each day of the week: give each day a row with its "
             "date, or set the reading option `across` to false if each column is a series"
         )
+    months = [text[:3].lower() for text in texts.values()]
+    if kind == "month" and "jan" in months[1:] and "dec" in months[: months.index("jan")]:
+        raise MixpickError(
+            f"{table.path}: the months of each row run into a second year, and the file does not "
+            "tell which of the two it names: give each month a row with its date"
+        )
     if kind in ("month", "quarter", "weekday"):
+        dated |= kind in table.keys  # The columns then mark each row's month with a 1.
         return Labels(kind, texts) if not dated and _parts(table, others, ["year"]) else None
     if kind in ("time", "hour"):
         return Labels(kind, texts) if dated or (year and month) else None
@@ -63,8 +71,8 @@ def find_across(table: Table, options: ReadingOptions) -> Labels | None:
             return Labels(part, texts)
     # Steps are told from series by a column of names, which must not be one of odd dates.
     names = [str(columns[p][0]) for p in others if not holds_numbers(columns[p], None)]
-    is_named = kind != "step" or (names and not re.search(r"(\b|_)(19|20)\d\d\b", names[0]))
-    is_wide = timed or (dated and kind != "date") or not is_named
+    is_named = not re.search(_TIME_WORDS, names[0]) if names else NAMING.fullmatch(table.keys[0])
+    is_wide = timed or (dated and kind != "date") or (kind == "step" and not is_named)
     return Labels(kind, texts) if options.across or not is_wide else None
 
 

@@ -96,7 +96,7 @@ class Calendar(NamedTuple):
         if isinstance(self.anchor, str):
             return ANCHORS[self.anchor](firsts)
         day = np.array(self.anchor) if self.anchor else _in_month(days)
-        return np.minimum(firsts + day, _month_ends(firsts))
+        return np.asarray(np.minimum(firsts + day, _month_ends(firsts)))
 
 
 def _month_ends(days: np.ndarray) -> np.ndarray:

@@ -120,7 +120,10 @@ def _down(head: list[list[str]], full: list[int]) -> tuple[list[str], int, int]:
     start = next((n for n in range(len(full)) if all(map(is_data, full[n : n + 2]))), 0)
     if not (above := full[:start]):
         raise ValueError("expected a header row that names the columns, above the first time")
-    top = max(above, key=likeness)
+    # A small table of its own may stand above, with more columns than the data have.
+    fitting = [n for n in above if not any(head[n][len(late[0]) :]) and likeness(n)[0] > 1]
+    wider = [n for n in above if fitting and n < fitting[-1] and any(head[n][len(late[0]) :])]
+    top = max({*above} - {*wider}, key=likeness)
     names, clear = head[top], _is_clear(head[top], late[0], key)
     for first in full[above.index(top) + 1 : start + 1]:
         cell = "".join(head[first][key : key + 1])

@@ -20,20 +20,28 @@ PERIOD_NAMES = (
     *("time", "period", "day", "week", "month", "quarter", "year"),
     *("yearweek", "year_week", "epiweek", "yearmonth", "year_month"),
 )
-_ALIASES = {"year": ["yr"], "month": ["mo", "mon"], "day": ["dy"], "hour": ["hr", "hour_ending"]}
+# Short names count only above such numbers, since MO is also a state and HR a heart rate.
+_ALIASES = {
+    "year": (["yr"], r"\d{4}"),
+    "month": (["mo", "mon", "mnth"], r"0?[1-9]|1[0-2]"),
+    "day": (["dy"], r"[0-3]?\d"),
+    "hour": (["hr", "he", "hour_ending"], r"([01]?\d|2[0-4])(:00)*"),
+    "part of year": (["period"], r"[MQ]?\d\d?"),
+}
 _CALENDARS = {
     ("year", "month", "day"): "-",
     ("year", "doy"): "-D",
     ("year", "week"): "-",
     ("year", "month"): "-",
     ("year", "quarter"): "-Q",
-    ("year", "period"): "-",
+    ("year", "part of year"): "-",
 }
-_COUNTER_NAMES = ("hour", "minute", "weekday", "id", "index", "rownames")
-_NAMING = re.compile(
+_COUNTER_NAMES = ("hour", "minute", "weekday", "id", "index", "rownames", "decimal_date")
+NAMING = re.compile(
     r"(.*_)?(id|store|shop|dept|item|sku|product|station|site|sensor|device|meter|series)"
     r"(_?(no|nr|nbr|number|code|name))?"
 )
+_CALENDAR_WORD = rf"(?i){MONTH}|{WEEKDAY}|q[1-4]"
 _PLACE = re.compile(r"lat(itude)?|long?(itude)?|elevation|altitude")
 
 
@@ -87,14 +95,21 @@ def named(table: Table, names: Sequence[str] | None) -> list[int]:
 
 
 def find_part(table: Table, part: str) -> int | None:
-    return table.find(part, *_ALIASES.get(part, ()))
+    aliases, pattern = _ALIASES.get(part, ([], ""))
+    if (place := table.find(part)) is not None:
+        return place
+    place = table.find(*aliases)
+    cells = [] if place is None else table.columns[place][:100].to_pylist()
+    return place if all(re.fullmatch(pattern, str(cell)) for cell in cells) else None
 
 
 def _unclear(table: Table, role: str, option: str, places: Sequence[int]) -> MixpickError:
     names = [table.names[place] for place in places] or table.names
     return MixpickError(
-        f"{table.path}: {'more than one' if places else 'none'} of {listed('column', names, 12)} "
+        f"{table.path}: of {listed('column', names, 12)}, {'more than one' if places else 'none'} "
         f"looks like {role}: set the reading option `{option}`"
+        + ", or `across` if the header holds them"
+        * (option == "time_column" and not places)
     )
 
 
@@ -164,7 +179,7 @@ def _id_columns(
         cells, key = table.columns[place], table.keys[place]
         is_text = cells.type == pa.string() and not holds_numbers(cells, options.missing)
         is_text |= key.split("_")[-1] == "id"
-        may_name = (is_text or _NAMING.fullmatch(key)) and 2 * cells.null_count < len(cells)
+        may_name = (is_text or NAMING.fullmatch(key)) and 2 * cells.null_count < len(cells)
         if may_name and 1 < len(cells.drop_null().unique()) < len(cells) - cells.null_count:
             (texts if is_text else numbers).append(place)
     if not texts + numbers or len(times.unique()) > 0.9 * len(times):
@@ -181,6 +196,8 @@ def require_remarks(table: Table, places: Sequence[int], instants: np.ndarray) -
         known = encoded.is_valid().to_numpy(zero_copy_only=False)
         codes, times = encoded.indices.drop_null().to_numpy(), instants[known]
         count, first = len(encoded.dictionary), str(encoded.dictionary[0])
+        if table.keys[place] in (*PERIOD_NAMES, "weekday") or re.fullmatch(_CALENDAR_WORD, first):
+            continue
         order = np.lexsort((times, codes))
         gaps = np.diff(times[order])[np.diff(codes[order]) == 0]
         in_blocks = any(
@@ -190,8 +207,6 @@ def require_remarks(table: Table, places: Sequence[int], instants: np.ndarray) -
             len(gaps) >= 2 * count
             and 2 * np.unique(gaps, return_counts=True)[1].max() >= len(gaps)
             and gaps.min() > np.median(np.diff(np.sort(times)))
-            and not re.fullmatch(rf"(?i){MONTH}|{WEEKDAY}|q[1-4]", first)
-            and table.keys[place] not in (*PERIOD_NAMES, "weekday", "day_of_week")
         )
         is_text = not holds_numbers(table.columns[place], None)
         if (in_blocks and (is_text or len(gaps) >= 2 * count)) or in_turns:
@@ -227,11 +242,11 @@ def _without_labels(table: Table, time: int, places: list[int]) -> list[int]:
 
     def is_label(place: int) -> bool:
         cells, key = table.columns[place], table.keys[place]
-        leads = place == places[0] and len(cells) >= 16 and stems.count(stems[0]) == 1
-        leads = leads and bool(re.fullmatch(r"[1-9]\d*", str(cells[0])))
+        apart = len(places) < 5 and len(cells) >= 16 and stems.count(stems[places.index(place)]) < 2
+        apart = apart and bool(re.fullmatch(r"[1-9]\d*", str(cells[0])))
         if place < time and str(cells[0]) == "1" and str(cells[-1]) == str(len(cells)):
             return len(cells.unique()) == len(cells)
-        may_be = place < time or leads or _NAMING.fullmatch(key) or _PLACE.fullmatch(key)
+        may_be = place < time or apart or NAMING.fullmatch(key) or _PLACE.fullmatch(key)
         return bool(may_be) and len(cells.unique()) == 1
 
     return [place for place in places if not is_label(place)]

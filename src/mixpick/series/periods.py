@@ -1,4 +1,4 @@
-"""Times that are a year and a number, as in 202213 or 2000.1: weeks, quarters or months."""
+"""Times that are a year and a number, as in 202213 or 2000.1: weeks, quarters or fiscal years."""
 
 import numpy as np
 import pyarrow as pa
@@ -22,10 +22,13 @@ def numbered_periods(
         return None
     odd = np.flatnonzero(as_mask(parts.is_null()))
     year, number = (cells.fill_null("1").cast(pa.int64()).to_numpy() for cells in (years, texts))
+    if np.ptp(year) and glue in ("-", "/") and np.array_equal(number, (year + 1) % 100):
+        return (year - 1970).astype("datetime64[Y]").astype("datetime64[s]").astype(int)  # 2011/12
     unit = {"W": "week", "M": "month", "Q": "quarter", "2Q": "half"}.get(freq or "")
     unit = unit or next((each for each in ("week", "quarter", "month") if each in name), None)
     # One number above 12 may be a slip, or a year's total.
-    if "w" in glue or unit == "week" or (not unit and len(np.unique(number[number > 12])) > 1):
+    like_weeks = len(np.unique(number[number > 12])) > 1 and (number.max() > 50 or not np.ptp(year))
+    if "w" in glue or unit == "week" or (like_weeks and not unit):
         for row in odd:
             raise table.error(row, f"{str(column[int(row)])[:60]!r} is not a week like the others")
         return _weeks(table, year, number, is_iso="w" in glue) * DAY
@@ -34,7 +37,8 @@ def numbered_periods(
     if unit:
         months = 12 * (year - 1970) + (number - 1) * (6 if unit == "half" else 3)
         return months.astype("datetime64[M]").astype("datetime64[s]").astype(int)
-    if np.ptp(year) and len(str(texts[0])) == 1:
+    is_run = len(number) > 5 and number.min() == 1 and len(set(number)) == number.max() > 1
+    if np.ptp(year) and (is_run or len(str(texts[0])) == 1):
         raise table.error(
             0,
             f"{str(column[0])!r} may number quarters, half years or months: set the reading option "

@@ -36,7 +36,7 @@ MONTH = (
 WEEKDAY = "(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
 CLOCK = r"\d\d?[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?:\s?[AaPp][Mm])?"
 _PARTS = (
-    rf"^(?P<date>\D*\d.*?)(?:[T\s,]+(?P<clock>{CLOCK})"
+    rf"^(?P<date>\D*(?:\d.*?)?)(?:[T\s,]+(?P<clock>{CLOCK})"
     r"\s?(?P<offset>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?$"
 )
 # As in 2024013114, with or without minutes and seconds. It would pass for a Unix time.

@@ -1,6 +1,7 @@
 """The times that follow a series' last one."""
 
-from typing import NamedTuple, Self
+from collections.abc import Callable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ MONDAY = np.datetime64("1970-01-05")
 SECONDS = {"W": WEEK, "D": DAY, "H": 3600, "T": 60, "S": 1}
 MONTHS = {"A": 12, "Q": 3, "M": 1}
 # From a month's first day to the day that dates it.
-ANCHORS = {
+ANCHORS: dict[str, Callable[[np.ndarray], Any]] = {
     "end": lambda firsts: _month_ends(firsts),
     "first weekday": lambda firsts: np.busday_offset(firsts, 0, "forward"),
     "last weekday": lambda firsts: np.busday_offset(_month_ends(firsts), 0, "backward"),
@@ -74,7 +75,7 @@ class Calendar(NamedTuple):
             step, slots = WEEK // self.hours.size, np.flatnonzero(self.hours)
             now = (ends - MONDAY.astype(int) * DAY) % WEEK // step
             weeks, slot = np.divmod(slots.searchsorted(now) + steps, len(slots))
-            return np.asarray(ends + weeks * WEEK + (slots[slot] - now) * step)
+            return ends + weeks * WEEK + (slots[slot] - now) * step
         if unit in SECONDS:
             return ends + units * SECONDS[unit]
         days = ((ends + self.shift) // DAY).astype("datetime64[D]")
@@ -96,7 +97,7 @@ class Calendar(NamedTuple):
         if isinstance(self.anchor, str):
             return ANCHORS[self.anchor](firsts)
         day = np.array(self.anchor) if self.anchor else _in_month(days)
-        return np.asarray(np.minimum(firsts + day, _month_ends(firsts)))
+        return np.minimum(firsts + day, _month_ends(firsts))
 
 
 def _month_ends(days: np.ndarray) -> np.ndarray:

@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike
@@ -176,7 +175,9 @@ def _on_grid(
     """`codes` has each row's place in `names`. Each name has a series in each of the `columns`."""
     order = _order(codes, times.instants)
     table, codes = replace(table, rows=table.rows[order]), codes[order]
-    times = times._replace(instants=times.instants[order], local=times.local[order])
+    instants = times.instants[order]
+    local = instants if times.local is times.instants else times.local[order]
+    times = times._replace(instants=instants, local=local)
     calendar, steps = lay_on_grid(table, times, codes, _any_value(columns.values())[order], freq)
     edges = np.searchsorted(codes, np.arange(len(names) + 1))
     points = int((steps[edges[1:] - 1] - steps[edges[:-1]] + 1).sum()) * len(columns)
@@ -212,12 +213,15 @@ def _any_value(columns: Iterable[np.ndarray]) -> np.ndarray:
 
 
 def _order(codes: np.ndarray, instants: np.ndarray) -> np.ndarray | slice:
-    """By series and then by time. Arrow's sort is stable, and faster than NumPy's."""
+    """By series and then by time."""
     steps = np.diff(codes)
     if ((steps > 0) | ((steps == 0) & (instants[1:] > instants[:-1]))).all():
         return slice(None)
-    keys = pa.table({"series": codes, "time": instants})
-    return pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names]).to_numpy()
+    ranks, distinct = pd.factorize(instants, sort=True)
+    keys = codes * np.int64(len(distinct)) + ranks
+    order = keys.argsort()
+    # Only duplicates, whose rows a message then names, need the far slower stable sort.
+    return order if np.diff(keys[order]).all() else keys.argsort(kind="stable")
 
 
 def _names(table: Table, places: Sequence[int]) -> tuple[list[str], np.ndarray]:

@@ -2,7 +2,7 @@ import numba
 import pytest
 
 import mixpick
-from mixpick.generators.kernels import register_marked
+from mixpick.generators.compiler import register_marked
 from mixpick.generators.registry import load_family
 
 

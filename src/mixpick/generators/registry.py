@@ -25,6 +25,7 @@ GENERATORS = (
     "kernelsynth",
     "sde",
     "stepfunction",
+    "structural",
     "timesynth",
     "tsi",
     "waveform",

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 MODELS = (
     "chronos",
     "moirai",
+    "scout",
 )
 OWN = "own"
 

@@ -60,6 +60,10 @@ class TrainingSettings(Settings):
             )
         return self
 
+    def takes_muon(self, parameter: str) -> bool:
+        """Whether Muon, and not AdamW, trains the matrix of this name."""
+        return False
+
     def require_step_fits(self, length: int) -> None:
         """Refuse a batch that is too large for windows of `length`."""
         if self.batch * length > MOST_POINTS_IN_A_STEP:

@@ -25,9 +25,13 @@ class Optimiser:
         self.settings = settings
         self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
         groups: dict[float, list[tuple[str, torch.nn.Parameter]]] = {}
+        matrices = []
         for name, parameter in self.parameters.items():
             # A weight that a step does not reach still decays, and keeps its momentum.
             parameter.grad = torch.zeros_like(parameter)
+            if parameter.ndim == 2 and settings.takes_muon(name):
+                matrices.append((name, parameter))
+                continue
             decay = settings.weight_decay if decays(name) else 0.0
             groups.setdefault(decay, []).append((name, parameter))
         self.optimisers: list[torch.optim.Optimizer] = [
@@ -38,6 +42,14 @@ class Optimiser:
                 fused=True,
             )
         ]
+        if matrices:
+            muon = torch.optim.Muon(
+                matrices,
+                weight_decay=settings.weight_decay,
+                momentum=settings.betas[0],
+                adjust_lr_fn="match_rms_adamw",  # So that one rate serves both.
+            )
+            self.optimisers.append(muon)
 
     @property
     def state(self) -> list[dict[str, Any]]:

@@ -1,0 +1,318 @@
+"""Structural: a wandering level, a season with sharp features, and noise, all in one series."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from mixpick.generators.jit import compiled
+from mixpick.generators.randomness import (
+    Rng,
+    below,
+    chance,
+    gammas,
+    log_uniform,
+    normal,
+    normals,
+    one_of,
+    uniform,
+    unit,
+    variant,
+)
+from mixpick.generators.ranges import (
+    Choices,
+    FamilyRanges,
+    PeriodRange,
+    PositiveRange,
+    Probability,
+    Range,
+    Spread,
+    UnitRange,
+    Weights,
+    within,
+)
+from mixpick.generators.signals import add, integrate, total
+
+VERSION = 1
+PLAIN, EXPONENTIAL, FLOORED, COUNTS = range(4)
+Period = Annotated[int, within(2, 4096)]  # A profile's cost grows with its square.
+Rate = Annotated[Range[float], within(1e-9, 1)]
+Exponent = Annotated[Range[float], within(0, 4)]
+_FEW_EVENTS = 10.0  # The rejection sampler holds from this mean up.
+
+
+class Ranges(FamilyRanges):
+    """A window is the sum of a level and noise and, each by chance, a trend, level shifts, a season
+    and spikes. The sum is standardised to z, and then observed in one of four ways. OU(m) is a
+    stationary AR(1) process of unit variance, whose autocorrelation at lag k is exp(−k/m). Sizes,
+    memories, rates and the counts' mean and shape are log-uniform. This family is not in the paper.
+    """
+
+    level_memory: PositiveRange = (5, 3000)
+    """m of the level, an OU(m)."""
+    level_size: PositiveRange = (0.05, 3)
+    """The level's standard deviation."""
+    heavy_tails: Probability = 0.4
+    """The chance of Student-t(3) shocks, for the level and for the noise apart."""
+    trend: Probability = 0.3
+    """The chance of a trend: the running sum of a slope, which is OU(m) plus one normal draw."""
+    trend_memory: PositiveRange = (10, 1000)
+    """m of the slope."""
+    trend_size: PositiveRange = (0.0003, 0.1)
+    """What the slope is multiplied by."""
+    shifts: Probability = 0.2
+    """The chance of level shifts, which are standard normal."""
+    shift_rate: Rate = (0.001, 0.01)
+    """The chance of a shift at each step."""
+    season: Probability = 0.75
+    """The chance of a season: a profile of unit variance, with Gaussian harmonics."""
+    calendar: Probability = 0.8
+    """The chance that its period is one of `calendar_period`."""
+    calendar_period: Choices[Period] = (4, 7, 7, 12, 12, 24, 24, 24, 48, 52, 96, 144, 288, 360)
+    """The periods that clocks and calendars give."""
+    other_period: Range[Period] = (3, 400)
+    """Any other period: log-uniform, and rounded."""
+    harmonic_decay: Exponent = (0.5, 2.5)
+    """The size of harmonic k is k to the minus this."""
+    shape_drift: Probability = 0.4
+    """The chance that a second profile is added, times half an OU(m)."""
+    shape_memory: PositiveRange = (2, 30)
+    """That m, in cycles."""
+    size_drift: Probability = 0.5
+    """The chance that the season is multiplied by the exponential of an OU(m)."""
+    size_memory: PositiveRange = (0.5, 20)
+    """That m, in cycles."""
+    size_spread: Annotated[Range[float], within(1e-6, 4)] = (0.05, 0.5)
+    """The standard deviation of that exponent."""
+    weekends: Probability = 0.5
+    """The chance that two cycles in every seven are flatter, if the period is a `day`."""
+    day: PeriodRange = (24, 144)
+    """The periods that can have weekends."""
+    weekend_factor: UnitRange = (0, 0.9)
+    """What is left of the profile, above its minimum, at weekends."""
+    noise_memory: PositiveRange = (0.2, 10)
+    """m of the noise, an OU(m)."""
+    noise_size: PositiveRange = (0.01, 1.5)
+    """The noise's standard deviation."""
+    volatility: Probability = 0.3
+    """The chance that the noise is multiplied by the exponential of an OU(m)."""
+    volatility_memory: PositiveRange = (10, 300)
+    """That m."""
+    volatility_spread: Annotated[float, within(0, 4)] = 0.6
+    """The standard deviation of that exponent."""
+    spikes: Probability = 0.15
+    """The chance of upward spikes."""
+    spike_rate: Rate = (0.002, 0.05)
+    """The chance of a spike at each step."""
+    spike_size: Spread = 3.0
+    """The mean of their heights, which are exponential."""
+    spike_decay: UnitRange = (0, 0.95)
+    """The share of a spike that is left after each step."""
+    observation: Weights = Field(
+        {"plain": 0.55, "exponential": 0.2, "floored": 0.1, "counts": 0.15}
+    )
+    """z itself, exp(c z), the excess of z over a floor, or negative binomial counts."""
+    exponent: Exponent = (0.2, 1.2)
+    """c of `exponential`."""
+    floor_quantile: UnitRange = (0.1, 0.7)
+    """The share of a `floored` window that is zero."""
+    count_mean: PositiveRange = (0.1, 50)
+    """The counts' mean is this times exp(c z)."""
+    count_exponent: Exponent = (0.2, 1)
+    """c of `counts`."""
+    count_shape: PositiveRange = (0.5, 50)
+    """The counts' variance is their mean, plus its square over this."""
+
+
+@compiled
+def draw(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
+    memory, size = log_uniform(rng, ranges.level_memory), log_uniform(rng, ranges.level_size)
+    y = _wander(rng, length, memory, size, chance(rng, ranges.heavy_tails))
+    if chance(rng, ranges.trend):
+        add(y, _trend(rng, ranges, length))
+    if chance(rng, ranges.shifts):
+        add(y, _shifts(rng, ranges, length))
+    if chance(rng, ranges.season):
+        add(y, _season(rng, ranges, length))
+    add(y, _noise(rng, ranges, length))
+    if chance(rng, ranges.spikes):
+        add(y, _spikes(rng, ranges, length))
+    _standardise(y)
+    _observe(rng, ranges, y)
+    return y
+
+
+@compiled
+def _wander(rng: Rng, length: int, memory: float, size: float, heavy: bool) -> np.ndarray:
+    """OU(memory) times `size`."""
+    values = normals(rng, length, size)
+    if heavy:  # A normal over the root of a chi-squared(3) is a Student-t(3) of unit variance.
+        halves = gammas(rng, length, 1.5)
+        for t in range(length):
+            values[t] /= math.sqrt(2 * halves[t])
+    kept, fresh = math.exp(-1 / memory), math.sqrt(-math.expm1(-2 / memory))
+    for t in range(1, length):
+        values[t] = kept * values[t - 1] + fresh * values[t]
+    return values
+
+
+@compiled
+def _modulate(rng: Rng, values: np.ndarray, memory: float, spread: float) -> None:
+    exponents = _wander(rng, len(values), memory, spread, False)
+    for t in range(len(values)):
+        values[t] *= math.exp(exponents[t])
+
+
+@compiled
+def _standardise(values: np.ndarray) -> None:
+    mean, squares = total(values) / len(values), 0.0
+    for t in range(len(values)):
+        values[t] -= mean
+        squares += values[t] ** 2
+    factor = math.sqrt(len(values) / squares)
+    for t in range(len(values)):
+        values[t] *= factor
+
+
+@compiled
+def _trend(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
+    size = log_uniform(rng, ranges.trend_size)
+    slopes = _wander(rng, length, log_uniform(rng, ranges.trend_memory), size, False)
+    drift = size * normal(rng)
+    for t in range(length):
+        slopes[t] += drift
+    return integrate(slopes)
+
+
+@compiled
+def _shifts(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
+    rate, jumps = log_uniform(rng, ranges.shift_rate), np.empty(length)
+    for t in range(length):
+        jumps[t] = normal(rng) if unit(rng) < rate else 0.0
+    return integrate(jumps)
+
+
+@compiled
+def _spikes(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
+    rate, decay = log_uniform(rng, ranges.spike_rate), uniform(rng, ranges.spike_decay)
+    values, height = np.empty(length), 0.0
+    for t in range(length):
+        height *= decay
+        if unit(rng) < rate:
+            height -= ranges.spike_size * math.log(1 - unit(rng))
+        values[t] = height
+    return values
+
+
+@compiled
+def _noise(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
+    memory, size = log_uniform(rng, ranges.noise_memory), log_uniform(rng, ranges.noise_size)
+    noise = _wander(rng, length, memory, size, chance(rng, ranges.heavy_tails))
+    if chance(rng, ranges.volatility):
+        _modulate(rng, noise, log_uniform(rng, ranges.volatility_memory), ranges.volatility_spread)
+    return noise
+
+
+@compiled
+def _profile(rng: Rng, period: int, decay: float) -> np.ndarray:
+    """One cycle. Each harmonic's wave is the last one's, turned by the fundamental's."""
+    profile, waves = np.zeros(period), np.empty((4, period))
+    first_cos, first_sin, cos, sin = waves[0], waves[1], waves[2], waves[3]
+    for t in range(period):
+        cos[t] = first_cos[t] = math.cos(2 * math.pi * t / period)
+        sin[t] = first_sin[t] = math.sin(2 * math.pi * t / period)
+    for harmonic in range(1, period // 2 + 1):
+        size = float(harmonic) ** -decay
+        a, b = size * normal(rng), size * normal(rng)
+        for t in range(period):
+            c, s = cos[t], sin[t]
+            profile[t] += a * c + b * s
+            cos[t] = c * first_cos[t] - s * first_sin[t]
+            sin[t] = s * first_cos[t] + c * first_sin[t]
+    _standardise(profile)
+    return profile
+
+
+@compiled
+def _season(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
+    if chance(rng, ranges.calendar):
+        period = int(one_of(rng, ranges.calendar_period))
+    else:
+        period = int(log_uniform(rng, ranges.other_period) + 0.5)
+    decay = uniform(rng, ranges.harmonic_decay)
+    profile, lowest = _profile(rng, period, decay), 0.0
+    for t in range(period):
+        lowest = min(lowest, profile[t])
+    weekend = 1.0
+    if ranges.day[0] <= period <= ranges.day[1] and chance(rng, ranges.weekends):
+        weekend = uniform(rng, ranges.weekend_factor)
+    season, start = np.empty(length), below(rng, 7 * period)
+    for t in range(length):
+        cycle, phase = divmod(start + t, period)
+        season[t] = lowest + (profile[phase] - lowest) * (weekend if cycle % 7 >= 5 else 1.0)
+    if chance(rng, ranges.shape_drift):
+        second = _profile(rng, period, decay)
+        share = _wander(rng, length, period * log_uniform(rng, ranges.shape_memory), 0.5, False)
+        for t in range(length):
+            season[t] += share[t] * second[(start + t) % period]
+    if chance(rng, ranges.size_drift):
+        memory = period * log_uniform(rng, ranges.size_memory)
+        _modulate(rng, season, memory, log_uniform(rng, ranges.size_spread))
+    return season
+
+
+@compiled
+def _observe(rng: Rng, ranges: Ranges, z: np.ndarray) -> None:
+    kind = variant(rng, ranges.observation)
+    if kind == EXPONENTIAL:
+        exponent = uniform(rng, ranges.exponent)
+        for t in range(len(z)):
+            z[t] = math.exp(exponent * z[t])
+    elif kind == FLOORED:
+        floor = _quantile(z, uniform(rng, ranges.floor_quantile))
+        for t in range(len(z)):
+            z[t] = max(z[t] - floor, 0.0)
+    elif kind == COUNTS:
+        mean, shape = log_uniform(rng, ranges.count_mean), log_uniform(rng, ranges.count_shape)
+        exponent, factors = uniform(rng, ranges.count_exponent), gammas(rng, len(z), shape)
+        for t in range(len(z)):
+            z[t] = _poisson(rng, mean * math.exp(exponent * z[t]) * factors[t] / shape)
+
+
+@compiled
+def _quantile(z: np.ndarray, share: float) -> float:
+    """By bisection, which compiles and runs quicker than a sort. `z` is standardised."""
+    low, high = -math.sqrt(len(z)), math.sqrt(len(z))
+    for _ in range(32):
+        middle, under = (low + high) / 2, 0
+        for t in range(len(z)):
+            under += z[t] <= middle
+        low, high = (middle, high) if under < share * len(z) else (low, middle)
+    return high
+
+
+@compiled
+def _poisson(rng: Rng, mean: float) -> float:
+    """By inversion for a small mean, and else by transformed rejection (Hörmann, 1993)."""
+    if mean < _FEW_EVENTS:
+        count, mass, left = 0.0, math.exp(-mean), unit(rng)
+        while left > mass > 0:
+            left -= mass
+            count += 1
+            mass *= mean / count
+        return count
+    if mean > 1e12:  # The test below would drown in rounding, and float32 shows no such noise.
+        return mean
+    b = 0.931 + 2.53 * math.sqrt(mean)
+    a = -0.059 + 0.02483 * b
+    while True:
+        u, v = unit(rng) - 0.5, unit(rng)
+        edge = 0.5 - abs(u)
+        count = np.floor((2 * a / edge + b) * u + mean + 0.43)
+        if edge >= 0.07 and v <= 0.9277 - 3.6224 / (b - 2):
+            return count
+        if count >= 0 and (edge >= 0.013 or v <= edge):
+            height = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / edge**2 + b)
+            if math.log(height) <= count * math.log(mean) - mean - math.lgamma(count + 1):
+                return count

@@ -1,4 +1,4 @@
-"""torch's optimisers, with a schedule and clipping."""
+"""AdamW and Muon, with a schedule and clipping."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from mixpick.models.settings import TrainingSettings
+from mixpick.training.muon import Muon
 
 
 def learning_rate(settings: TrainingSettings, step: int) -> float:
@@ -30,7 +31,7 @@ class Optimiser:
             # A weight that a step does not reach still decays, and keeps its momentum.
             parameter.grad = torch.zeros_like(parameter)
             if parameter.ndim == 2 and settings.takes_muon(name):
-                matrices.append((name, parameter))
+                matrices.append(parameter)
                 continue
             decay = settings.weight_decay if decays(name) else 0.0
             groups.setdefault(decay, []).append((name, parameter))
@@ -43,13 +44,7 @@ class Optimiser:
             )
         ]
         if matrices:
-            muon = torch.optim.Muon(
-                matrices,
-                weight_decay=settings.weight_decay,
-                momentum=settings.betas[0],
-                adjust_lr_fn="match_rms_adamw",  # So that one rate serves both.
-            )
-            self.optimisers.append(muon)
+            self.optimisers.append(Muon(matrices, settings.betas[0], settings.weight_decay))
 
     @property
     def state(self) -> list[dict[str, Any]]:

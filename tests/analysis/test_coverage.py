@@ -14,7 +14,7 @@ from mixpick.analysis.results import Unavailable
 from mixpick.analysis.samples import Sources
 from mixpick.analysis.study_folder import load_results
 from mixpick.files import read_json
-from mixpick.generators.registry import GENERATORS
+from mixpick.generators.registry import papers_generators
 from mixpick.report.figures.coverage import finding
 
 
@@ -24,8 +24,8 @@ def draw(name, length):
 
 @pytest.mark.parametrize("length", [20, 150])
 def test_a_generator_covers_95_percent_of_new_windows_of_its_own(length):
-    new = [generate(name, 500, length=length, seed=7, threads=1) for name in GENERATORS]
-    radii = distances(list(np.concatenate(new)), GENERATORS, draw).reshape(11, 500, 11)
+    new = [generate(name, 500, length=length, seed=7, threads=1) for name in papers_generators()]
+    radii = distances(list(np.concatenate(new)), papers_generators(), draw).reshape(11, 500, 11)
     own = radii[np.arange(11), :, np.arange(11)]
     shares = (own <= 1).sum(axis=1) / np.isfinite(own).sum(axis=1)
     assert shares == pytest.approx(0.95, abs=0.04)  # Three standard errors.

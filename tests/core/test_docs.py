@@ -31,4 +31,4 @@ def test_no_command_is_outside_the_blocks_that_are_tested(page):
 def test_the_benchmarks_studies_are_valid():
     studies = [load_study([path]) for path in PROJECT.glob("benchmarks/studies/*.yaml")]
     runs = {study.name: len(study.runs) for study in studies}
-    assert runs == {"kernelsynth-released": 1, "moirai-cpu": 1}
+    assert runs == {"kernelsynth-released": 1, "moirai-cpu": 1, "scout-short": 1}

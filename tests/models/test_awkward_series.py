@@ -7,8 +7,9 @@ from mixpick.errors import MixpickError
 from mixpick.models.chronos.tokens import END, MISSING
 from mixpick.models.inference import MOST_ROWS, in_batches
 from mixpick.models.moirai import mixture, sampling
-from mixpick.models.registry import MODELS, load_forecaster
+from mixpick.models.registry import load_forecaster
 
+MODELS = ("chronos", "moirai")  # Scout draws no paths, and has tests/scout.
 NOISE = np.random.default_rng(0).normal(size=256)
 AWKWARD = {
     "zeros": np.zeros(256),

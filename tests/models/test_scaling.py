@@ -6,8 +6,9 @@ import torch
 
 from mixpick.models.chronos import tokens
 from mixpick.models.chronos.settings import ChronosNetwork
-from mixpick.models.registry import MODELS, load_forecaster
+from mixpick.models.registry import load_forecaster
 
+MODELS = ("chronos", "moirai")  # Scout draws no paths, and has tests/scout.
 MINI = ChronosNetwork()
 CENTRES = np.linspace(-15, 15, 4093)
 NOISE = np.random.default_rng(0).normal(size=100)

@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 from mixpick.corpus.manifest import Corpus
 from mixpick.errors import MixpickError
 from mixpick.models.batching import map_tensors
-from mixpick.models.registry import MODELS, load_forecaster, new_trainee
+from mixpick.models.registry import load_forecaster, new_trainee
 from mixpick.models.settings import TrainingSettings
 from mixpick.settings import merge
 from mixpick.training.batches import batches, made_ahead, rows_of_step
 from mixpick.training.loop import Stepper, train
 from mixpick.training.optimiser import Optimiser, learning_rate
 
+MODELS = ("chronos", "moirai")  # Scout draws no paths, and has tests/scout.
 CPU = torch.device("cpu")
 
 

@@ -13,7 +13,6 @@ import torch
 
 from mixpick.errors import MixpickError
 from mixpick.models.batching import map_tensors
-from mixpick.models.registry import MODELS
 from mixpick.training.loop import Stepper, train
 from mixpick.training.optimiser import adamw
 
@@ -22,6 +21,7 @@ import json, os, pathlib, signal, sys
 import torch
 from mixpick.training.loop import train
 
+MODELS = ("chronos", "moirai")  # Scout draws no paths, and has tests/scout.
 write, saves = pathlib.Path.write_bytes, []
 def write_until_killed(path, data):
     saves.append(path)

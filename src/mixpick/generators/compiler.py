@@ -40,7 +40,9 @@ def register_marked() -> None:
             register_jitable(error_model="numpy", **options)(function)
 
 
-def _compile(function: Callable[..., Any], signature: tuple[Any, ...], on_disk: bool) -> Callable[..., Any]:
+def _compile(
+    function: Callable[..., Any], signature: tuple[Any, ...], on_disk: bool
+) -> Callable[..., Any]:
     kernel = numba.njit(nogil=True, error_model="numpy", cache=on_disk)(function)
     try:
         kernel.compile(signature)

@@ -38,14 +38,16 @@ def backtest(
 ) -> None:
     """Put each candidate's mean absolute error in `out`, and then the summaries of the blend's."""
     n, count = fitted.levels.shape
-    span = min(n - lead - min(2, n - 1 - lead), 128 + 6 * lead + 2 * fitted.periods[0])
+    # An origin that has hardly seen the season says little about a forecast from the end.
+    earliest = min(max(2, 2 * fitted.periods[0], n // 8), (n - lead) // 3)
+    span = min(n - lead - earliest, 128 + 6 * lead + 2 * fitted.periods[0])
     trials, made = min(span, _TRIALS), 0
     misses, errors = np.empty((trials, count), np.float32), out[:count]
     for trial in range(trials):  # They lie closest together near the end.
         target = n - 1 - trial - int((span - trials) * ((trial + scatter(trial)) / trials) ** 2)
         if seen[target]:
             # One exact lead would flatter the candidates that lack a period which divides it.
-            ahead = min(target, int(lead * (0.7 + 0.6 * scatter(3 * trial + 1)) + 0.5))
+            ahead = min(target - earliest, int(lead * (0.7 + 0.6 * scatter(3 * trial + 1)) + 0.5))
             miss = misses[made]
             look_up(fitted, target - ahead, ahead, miss)
             for k in range(count):

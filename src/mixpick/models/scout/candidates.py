@@ -127,7 +127,12 @@ def _smooth(
 ) -> None:
     """Holt's method, in place. The gains start high, so that no first guess lingers."""
     for t in range(1, len(levels)):
-        level, slope, level_before, slope_before = levels[t], slopes[t], levels[t - 1], slopes[t - 1]
+        level, slope, level_before, slope_before = (
+            levels[t],
+            slopes[t],
+            levels[t - 1],
+            slopes[t - 1],
+        )
         early, none = np.float32(1 / (t + 1)), np.float32(0)
         for k in range(len(level)):
             sloped = slope_gains[k] > 0

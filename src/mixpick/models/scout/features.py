@@ -11,6 +11,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mixpick.generators.jit import compiled
+from mixpick.logs import progress
 from mixpick.models.scout.backtest import SUMMARIES, backtest, blend, scatter
 from mixpick.models.scout.candidates import PLAIN, SEASONAL, fit, look_up
 from mixpick.models.scout.cleaning import repeat_season_in_gaps, standardise, typical_distance
@@ -49,9 +50,7 @@ class Features(NamedTuple):
     """Positive numbers, to be read as logarithms. The candidates' errors come first."""
 
 
-def describe(
-    rows: np.ndarray, origins: np.ndarray, leads: np.ndarray, periods: int
-) -> Features:
+def describe(rows: np.ndarray, origins: np.ndarray, leads: np.ndarray, periods: int) -> Features:
     """`origins[i]` is a row of `rows` and how many of its points are known; `leads[i]` start at 1."""
     sizes = Sizes.of(periods)
     out = Features(
@@ -61,17 +60,20 @@ def describe(
         np.ones((*leads.shape, sizes.ratios), np.float32),
     )
     given = map(np.ascontiguousarray, (rows, origins, leads), (np.float64, np.int64, np.int64))
-    _kernel()(*given, periods, *out)
+    load_kernel()(*given, periods, *out)
     return out
 
 
 @cache
-def _kernel() -> Callable[..., None]:
+def load_kernel() -> Callable[..., None]:
     from mixpick.generators.compiler import compile_kernel  # The plain scout needs no numba.
 
     floats, whole, cube = np.empty((0, 0)), np.empty((0, 0), np.int64), np.empty((0, 0, 0), "f")
     example = floats, whole, whole, 0, floats, floats, cube, cube
-    return compile_kernel(_describe_all, "features", [__name__], example)
+    with progress("compiling, on first use only", 1, "kernels") as meter:
+        kernel = compile_kernel(_describe_all, "features", [__name__], example)
+        meter.update()
+    return kernel
 
 
 def _describe_all(

@@ -115,7 +115,9 @@ class ScoutForecaster(Forecaster):
             ahead = np.arange(-(-min(reach, horizon - start) // step)) * net.patches_ahead
             states, tokens, last = self._read(rows, empty=ahead[-1])
             chosen = np.arange(len(rows))[:, None], last[:, None] + ahead
-            squashed = self.network.head(states[chosen]).clamp(-_FURTHEST_SQUASHED, _FURTHEST_SQUASHED)
+            squashed = self.network.head(states[chosen]).clamp(
+                -_FURTHEST_SQUASHED, _FURTHEST_SQUASHED
+            )
             scaled = squashed.cpu().double().sinh().numpy() * tokens.scale[chosen][..., None]
             piece = np.concatenate((scaled + tokens.centre[chosen][..., None]).swapaxes(0, 1), 2)
             median = piece[:, [_MEDIAN]]

@@ -58,7 +58,9 @@ class PeriodHead(nn.Module):
         self.from_state = _output(settings.width, width)
         self.from_offsets = nn.Linear(sizes.offsets, width)
         self.from_ratios = nn.Linear(sizes.ratios, width, bias=False)
-        self.layers = nn.Sequential(*(FeedForward(width, width) for _ in range(settings.head_depth)))
+        self.layers = nn.Sequential(
+            *(FeedForward(width, width) for _ in range(settings.head_depth))
+        )
         self.norm = RMSNorm(width, EPSILON)
         self.parts = [centres, centres, sizes.samples, LEVELS - 1, 1, 1]
         self.output = _output(width, sum(self.parts))

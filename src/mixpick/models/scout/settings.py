@@ -132,4 +132,6 @@ class ScoutSettings(ModelSettings):
         net, training = self.network, self.training
         tokens = min(length, training.longest_crop) / net.patch
         steps = training.origins * training.leads
-        return 6 * training.batch * (tokens * net.token_parameters() + steps * net.step_parameters())
+        return (
+            6 * training.batch * (tokens * net.token_parameters() + steps * net.step_parameters())
+        )

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from mixpick.models.batching import valid_lengths
 from mixpick.models.scout import checkpoint
-from mixpick.models.scout.features import LEVELS, describe
+from mixpick.models.scout.features import LEVELS, describe, load_kernel
 from mixpick.models.scout.network import Scout
 from mixpick.models.scout.patches import squash, tokenise
 from mixpick.models.scout.settings import ScoutNetwork, ScoutTraining
@@ -20,7 +20,7 @@ _GAPPY_SHARE = 0.1
 _SHORTEST_HORIZON = 4
 _FURTHEST_TARGET = 1e4
 # A forecast's loss is log(1 + pinball / this): proper for ordinary errors, and gentle on freaks.
-_PATCH_KNEE, _PERIOD_KNEE = 0.1, 1.0
+_PATCH_KNEE, _PERIOD_KNEE = 0.3, 4.0
 
 
 class Part(NamedTuple):
@@ -42,6 +42,8 @@ class ScoutTrainee:
         self.network = Scout(network)
         self.network_settings, self.training = network, training
         self.shortest_window = 3
+        if network.periods:
+            load_kernel()  # Now, so that compiling it is no part of a step's time.
 
     def decays(self, parameter: str) -> bool:
         return parameter.endswith("weight") and "norm" not in parameter
@@ -91,14 +93,18 @@ class ScoutTrainee:
         places = (np.arange(shape[1]) + rng.random(shape)) / shape[1]
         ends = patch * (1 + (places**2.5 * np.maximum((lengths - 1) // patch, 1)).astype(int))
         longest = np.minimum(lengths - ends, ends).clip(1)
-        horizons = np.minimum(longest, _SHORTEST_HORIZON * (2 * longest / _SHORTEST_HORIZON) ** rng.random(shape))
+        horizons = np.minimum(
+            longest, _SHORTEST_HORIZON * (2 * longest / _SHORTEST_HORIZON) ** rng.random(shape)
+        )
         steps = (np.arange(self.training.leads) + rng.random((*shape, 1))) / self.training.leads
         return ends, 1 + (steps * horizons[..., None]).astype(int)
 
     def _at_every_token(self, rows: np.ndarray, known: np.ndarray, batch: int) -> Part:
         net = self.network_settings
         tokens, steps = tokenise(known, net), net.patch * net.patches_ahead
-        padded = np.pad(rows[:, net.patch :], ((0, 0), (0, steps - net.patch)), constant_values=np.nan)
+        padded = np.pad(
+            rows[:, net.patch :], ((0, 0), (0, steps - net.patch)), constant_values=np.nan
+        )
         future = sliding_window_view(padded, steps, axis=1)[:, :: net.patch]
         # Near steps count for more, since every horizon includes them.
         scored = (~np.isnan(future) & (tokens.scale > 0)) / np.sqrt(np.arange(steps) + 4)
@@ -121,15 +127,17 @@ class ScoutTrainee:
         origins = tuple(map(torch.from_numpy, (token, features.offsets, features.ratios)))
         return _part(inputs, targets, scored, batch)._replace(origins=origins)
 
+    def deciles(self, part: Part) -> Tensor:
+        """Of shape (..., 9, steps), in the units of the part's targets."""
+        states = self.network.transformer(part.inputs)
+        if not part.origins:
+            return self.network.head(states)
+        token, *features = part.origins
+        return self.network.head(states.flatten(0, 1)[token], *features)
+
     def loss(self, part: Part) -> Tensor:
-        network = self.network
-        network.trained_tokens.fill_(part.inputs.shape[1] + 1)
-        states = network.transformer(part.inputs)
-        if part.origins:
-            token, *features = part.origins
-            deciles, knee = network.head(states.flatten(0, 1)[token], *features), _PERIOD_KNEE
-        else:
-            deciles, knee = network.head(states), _PATCH_KNEE
+        self.network.trained_tokens.fill_(part.inputs.shape[1] + 1)
+        deciles, knee = self.deciles(part), _PERIOD_KNEE if part.origins else _PATCH_KNEE
         levels = torch.arange(1, LEVELS + 1, device=deciles.device)[:, None] / (LEVELS + 1)
         errors = part.targets.unsqueeze(-2) - deciles
         slopes = (levels - 0.5 + 0.5 * errors.detach().sign()) * part.weights.unsqueeze(-2)
@@ -143,7 +151,9 @@ class ScoutTrainee:
 def _part(inputs: Tensor, targets: Tensor, scored: np.ndarray, batch: int) -> Part:
     weights = scored / np.maximum(scored.sum(axis=-1, keepdims=True), 1e-9)
     share = len(inputs) / batch / scored[..., 0].size
-    return Part(inputs, targets.nan_to_num(), torch.from_numpy(weights).float(), torch.tensor(share))
+    return Part(
+        inputs, targets.nan_to_num(), torch.from_numpy(weights).float(), torch.tensor(share)
+    )
 
 
 def _gaps(shape: tuple[int, ...], rng: np.random.Generator) -> np.ndarray:

@@ -97,6 +97,12 @@ def test_non_negative_bounds_only_a_series_without_negative_values(run, model):
     np.testing.assert_array_equal(bounded, [np.maximum(free[0], 0), free[1]])
 
 
+def test_widening_stretches_the_deciles_around_the_median(run, model):
+    usual = model.predict([SERIES], 9)[0]
+    wider = mixpick.load_forecaster(run / "model", {"widen": 1.5}).predict([SERIES], 9)[0]
+    np.testing.assert_allclose(wider - usual[4], 1.5 * (usual - usual[4]), atol=1e-12)
+
+
 def test_only_periods_bring_a_floor_and_a_longer_context(run, model, settings):
     helped = bool(settings["network"]["periods"])
     assert (model.predict([AWKWARD["intermittent"] - 3], 30).min() >= -3) == helped

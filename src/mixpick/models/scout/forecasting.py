@@ -70,6 +70,8 @@ class ScoutForecaster(Forecaster):
             floor = np.where(visits >= needed[:, None], lowest, floor)
         else:
             deciles = self._plain(rows, horizon)
+        median = deciles[:, [_MEDIAN]]
+        deciles = median + self.settings.widen * (deciles - median)
         # The gaps between deciles are positive, but their sums are rounded.
         deciles = np.maximum.accumulate(np.maximum(deciles, floor[..., None]), axis=1)
         with np.errstate(over="ignore"):

@@ -101,6 +101,9 @@ class ScoutForecast(ForecastSettings):
     context: Context | None = None
     """Points that a forecast reads. Default: as many as a window had in training. Only the
     features of periods read more than that."""
+    widen: float = Field(1.0, gt=0, le=10)
+    """Multiplies each decile's distance from the median. Real series surprise more than synthetic
+    ones, so a model that saw only those may need more than 1."""
     non_negative: bool = False
     """Keep the forecast of a context without negative values at zero or above. The forecast then
     no longer shifts exactly with its series."""

@@ -129,6 +129,7 @@ def _settings(kind: str) -> dict:
             "training": {"patch_sizes": [8]},
             "forecast": {"context": 32},
         },
+        "scout": {"network": {"width": 8, "depth": 1, "heads": 2, "patch": 8, "head_width": 8}},
     }
     return merge(sizes.get(kind, {}), _BUDGET)
 

@@ -13,9 +13,7 @@ import torch
 
 from mixpick.errors import MixpickError
 from mixpick.models.batching import map_tensors
-from mixpick.models.registry import MODELS
 from mixpick.training.loop import Stepper, train
-from mixpick.training.optimiser import adamw
 
 KILLED_WHILE_SAVING = """
 import json, os, pathlib, signal, sys
@@ -60,20 +58,20 @@ def steps_taken(monkeypatch):
     return taken
 
 
-@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("model", ["chronos", "moirai"])  # Scout has tests/scout.
 def test_a_run_warned_twice_resumes_exactly(model, tiny, waves, tmp_path, steps_taken, monkeypatch):
-    tensors, rates, take_step = [], [], Stepper.__call__
+    tensors, rates, take_step, update = [], [], Stepper.__call__, torch.optim.AdamW.step
 
     def record_batch(stepper, step, parts):
         map_tensors(tensors.append, tuple(parts))
         return take_step(stepper, step, parts)
 
-    def record_rate(*arguments, **options):
-        rates.append(options["lr"])
-        adamw(*arguments, **options)
+    def record_rate(adamw):
+        rates.append(adamw.param_groups[0]["lr"])
+        update(adamw)
 
     monkeypatch.setattr(Stepper, "__call__", record_batch)
-    monkeypatch.setattr("mixpick.training.optimiser.adamw", record_rate)
+    monkeypatch.setattr(torch.optim.AdamW, "step", record_rate)
     steps_taken.warn_at = (4, 8)  # In the second pass over the corpus, and in the third.
     for stop in (5, 9):
         with pytest.raises(MixpickError, match=f"after step {stop}"):

@@ -1,4 +1,4 @@
-"""torch's optimisers, with a schedule and clipping."""
+"""AdamW and Muon, with a schedule and clipping."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from typing import Any
 import torch
 
 from mixpick.models.settings import TrainingSettings
+from mixpick.training.muon import Muon
 
 
 def learning_rate(settings: TrainingSettings, step: int) -> float:
@@ -25,9 +26,13 @@ class Optimiser:
         self.settings = settings
         self.parameters = {n: p for n, p in network.named_parameters() if p.requires_grad}
         groups: dict[float, list[tuple[str, torch.nn.Parameter]]] = {}
+        matrices = []
         for name, parameter in self.parameters.items():
             # A weight that a step does not reach still decays, and keeps its momentum.
             parameter.grad = torch.zeros_like(parameter)
+            if parameter.ndim == 2 and settings.takes_muon(name):
+                matrices.append(parameter)
+                continue
             decay = settings.weight_decay if decays(name) else 0.0
             groups.setdefault(decay, []).append((name, parameter))
         self.optimisers: list[torch.optim.Optimizer] = [
@@ -38,6 +43,8 @@ class Optimiser:
                 fused=True,
             )
         ]
+        if matrices:
+            self.optimisers.append(Muon(matrices, settings.betas[0], settings.weight_decay))
 
     @property
     def state(self) -> list[dict[str, Any]]:

@@ -74,7 +74,7 @@ def test_the_study_runs_on_the_two_samples_and_follows_their_changes(
     environment = {"GIFT_EVAL": "benchmark"}
     assert snakemake(*moved, environment=environment) == set()
     os.utime(tmp_path / "benchmark/hospital/data-00000-of-00001.arrow")
-    rescored = {"fetch_benchmark", "evaluate_baseline", "evaluate_model"}
+    rescored = {"download_benchmark", "evaluate_baseline", "evaluate_model"}
     assert snakemake(*moved, environment=environment) - {"evaluate"} == rescored
     os.utime(tmp_path / "pool/spain/data-00000-of-00001.arrow")
     assert {"assemble_real", "train_model"} <= snakemake(*moved, environment=environment)
@@ -97,7 +97,7 @@ def test_both_downloads_run_in_the_workflow_but_not_while_it_plans(
     results = tmp_path / "results/samples"
     study = ({"index": "index.csv"}, {"tasks": ["hospital"]}, "generate", BASELINE)
     planned = snakemake(*study, "-n", environment=hub.environment)
-    assert {"fetch_benchmark", "plan_real_download", "stream_dataset"} <= planned
+    assert {"download_benchmark", "plan_real_download", "stream_dataset"} <= planned
     assert hub.requests == 0
     snakemake(*study, environment=hub.environment)
     reference = read_reference(sorted(results.glob("shards/real/*.arrow")), results / "real")

@@ -21,7 +21,7 @@ rule prepare_benchmark:
         SCRIPT
 
 
-rule fetch_benchmark:
+rule download_benchmark:
     """Download GIFT-Eval, or check the user's copy.
 
     The downloads are not declared, or a failure would delete them.

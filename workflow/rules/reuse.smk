@@ -10,7 +10,7 @@ REUSE_RULES = {
     "plan_real_copy": "reuse_real_plan",
     "plan_real_download": "reuse_real_plan",
     "prepare_benchmark": "reuse_benchmark",
-    "fetch_benchmark": "reuse_benchmark_record",
+    "download_benchmark": "reuse_benchmark_record",
     "train_model": "reuse_run",
     "evaluate_model": "reuse_scores",
     "evaluate_baseline": "reuse_baseline",

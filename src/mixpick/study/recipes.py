@@ -162,7 +162,7 @@ class Recipes:
         modules = {"origin": type(origin).__module__}
         downloaded = folders_of(tasks) if origin.is_downloaded(settings) else []
         return Result(
-            "fetch_benchmark" if in_place else "prepare_benchmark",
+            "download_benchmark" if in_place else "prepare_benchmark",
             digest(settings.origin, list(map(vars, tasks)), identity, identities(modules)),
             {x: folder / x for x in ("benchmark.json", *([] if in_place else ["benchmark"]))},
             self.logs(benchmark=name) / "prepare_benchmark.log",

@@ -13,3 +13,5 @@ mixed11:
   timesynth: 1
   tsi: 1
   waveform: 1
+
+half-structural: {mixed11: 1, structural: 1}

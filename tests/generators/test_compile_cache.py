@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from mixpick.locations import PACKAGE
+from mixpick.locations import PACKAGE, PROJECT
 
 SMALL_FAMILY = """
 import numpy as np
@@ -37,6 +37,7 @@ print(int(value), "loaded" if load_kernel("waveform").stats.cache_hits else "com
 @pytest.fixture
 def package(tmp_path):
     shutil.copytree(PACKAGE, tmp_path / "mixpick", ignore=shutil.ignore_patterns("__pycache__"))
+    shutil.copytree(PROJECT / "config", tmp_path / "mixpick/project/config")
     (tmp_path / "mixpick/generators/waveform.py").write_text(SMALL_FAMILY)
     return tmp_path / "mixpick"
 

@@ -25,6 +25,19 @@ def test_the_papers_study_has_table_16s_corpora_and_52_runs():
     assert {paper.model(name).training.steps for name in paper.model_names} == {50_000}
 
 
+def test_scout_joins_the_quick_study_and_no_other_unasked():
+    quick = load_study("quick")
+    scout = {run for run in quick.runs if run.model == "scout"}
+    assert {run.corpus for run in scout} == {"real", "mixed11", "half-structural"}
+    assert (len(scout), quick.model("scout").network.periods) == (6, 0)
+
+    def extending(**changes):
+        return set(load_study(changes={"name": "mine", "extends": "quick", **changes}).runs)
+
+    assert extending() == set(quick.runs) - scout and len(extending()) == 42
+    assert extending(train_models=["scout"]) == scout
+
+
 def test_released_differs_from_paper_only_where_the_release_does():
     paper, released = load_study(["paper"]), load_study(["released"])
     assert released.model("chronos") == paper.model("chronos")

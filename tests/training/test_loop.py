@@ -159,7 +159,9 @@ class Normed(torch.nn.Module):
 
 
 def state_of(trainee, stepper):
-    return copy.deepcopy([trainee.network.state_dict(), stepper.optimiser.state])
+    moments = [each["state"] for each in stepper.optimiser.state]
+    assert all(moments)
+    return copy.deepcopy([trainee.network.state_dict(), moments])
 
 
 @pytest.mark.parametrize("model", [*MODELS, "own"])

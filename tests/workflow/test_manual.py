@@ -21,6 +21,7 @@ pytestmark = pytest.mark.slow
 # Installing is test_install.py's, and the checks are CI's own commands.
 NOT_RUN = ("source", "pip", "pytest", "ruff")
 NEEDS_THE_PAPERS_DATA = {"slurm", "paper", "one-gpu.yaml"}
+TINY_SCOUT = {"length": 64, "training": {"steps": 4, "batch": 8}}
 ONE_SEED = ("--config", "seeds=[42]", "generator_seeds=[42]")
 
 
@@ -79,6 +80,7 @@ def reader(moved):
     quick = moved.folder / "config/config.yaml"
     miniature = yaml.safe_load((moved.folder / "miniature.yaml").read_text())
     shrunk = merge(yaml.safe_load(quick.read_text()), miniature)
+    shrunk = merge(shrunk, {"models": {"scout": TINY_SCOUT}, "train_models": ["chronos", "moirai"]})
     quick.write_text(yaml.safe_dump(shrunk | {"name": "quick", "extends": "paper"}))
     (moved.results.rename(moved.folder / "results/quick") / ".study-file").unlink()
     (moved.folder / "results/quick/.plan").unlink()

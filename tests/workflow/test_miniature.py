@@ -88,11 +88,11 @@ def test_a_study_that_cannot_fit_the_disk_stops_before_any_job(project):
 
 
 def test_a_failed_jobs_cause_is_said_last_without_a_traceback(project):
-    (project.folder / "my.csv").write_text("a,b\nx,y\n")
-    project.configure(benchmark={"origin": "own", "path": "my.csv", "horizon": 2})
-    output = project.run("results/miniature/benchmark.json", "--cores", 1, succeeds=False)
+    (project.folder / "mine.py").write_text("def short(rng, length):\n    return [0.0, 1.0]\n")
+    project.configure(own_generators={"short": "mine:short"})
+    output = project.run("results/miniature/shards/short/00000.arrow", "--cores", 1, succeeds=False)
     _, after = output.split("Exiting because a job execution failed")
-    assert re.search(r"^Error: .*my.csv.* \(results/miniature/logs/\S+\)$", after, re.M)
+    assert re.search(r"^Error: .*short.* \(results/miniature/logs/\S+\)$", after, re.M)
     assert "Traceback" not in output
 
 

@@ -32,7 +32,8 @@ def family_shares(mixture: Mixture) -> dict[str, Fraction]:
         raise MixpickError("a mixture needs at least one weight above zero")
     total: dict[str, Fraction] = defaultdict(Fraction)
     for name, share in shares(weights).items():
-        for family, within in shares(named_mixtures().get(name, {name: 1})).items():
+        parts = {name: Fraction(1)} if name in GENERATORS else family_shares(named_mixtures()[name])
+        for family, within in parts.items():
             total[family] += share * within
     return dict(sorted(total.items()))
 

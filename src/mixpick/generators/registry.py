@@ -36,7 +36,7 @@ MIN_LENGTH, MAX_LENGTH = 16, 16_384
 
 @cache
 def named_mixtures() -> dict[str, dict[str, float]]:
-    """The mixtures that ship with mixpick, each as weights over generators."""
+    """The mixtures that ship with mixpick, each as weights over generators and mixtures."""
     import yaml
 
     return yaml.safe_load((PROJECT / "config" / "mixtures.yaml").read_text(encoding="utf-8"))

@@ -7,7 +7,9 @@ server loads none of mixpick, so each job still reads the code afresh.
 import multiprocessing
 import os
 import sys
+import threading
 from collections.abc import Iterable
+from multiprocessing.connection import wait
 
 from mixpick.store.results import Machine
 from mixpick.study.job import Job, run
@@ -32,6 +34,8 @@ _BY_RULE = {
     "describe_study": ("pandas", "scipy.special"),
 }
 _CONTEXT = multiprocessing.get_context("forkserver")
+# Starting a process polls the others. If two threads read one exit code, the loser takes it for 255.
+_reading_exit_codes = threading.Lock()
 
 
 def preload_for(rules: Iterable[str], uses_gpu: bool) -> None:
@@ -48,6 +52,9 @@ def preload_for(rules: Iterable[str], uses_gpu: bool) -> None:
 def run_forked(job: Job, machine: Machine) -> bool:
     """Whether the job succeeded."""
     process = _CONTEXT.Process(target=run, args=(job, machine))
-    process.start()
-    process.join()
+    with _reading_exit_codes:
+        process.start()
+    wait([process.sentinel])
+    with _reading_exit_codes:
+        process.join()
     return process.exitcode == 0

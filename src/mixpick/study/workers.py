@@ -34,7 +34,7 @@ _BY_RULE = {
     "describe_study": ("pandas", "scipy.special"),
 }
 _CONTEXT = multiprocessing.get_context("forkserver")
-# Starting a process polls the others. If two threads read one exit code, the loser takes it for 255.
+# Starting a process polls the others. If two threads read one exit code, one gets 255.
 _reading_exit_codes = threading.Lock()
 
 

@@ -2,9 +2,12 @@
 
 import ast
 import os
+import sys
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
 from importlib.util import resolve_name
+from itertools import accumulate
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +24,13 @@ _PLUMBING = tuple(
         *("generators.registry", "models.registry", "benchmark.registry"),
     )
 )
-_DATA_SUFFIXES = frozenset({".csv", ".css", ".jinja", ".mplstyle"})
+_DATA_SUFFIXES = (".csv", ".css", ".jinja", ".mplstyle")
+_USERS_DATA_SUFFIXES = (
+    *_DATA_SUFFIXES,
+    *(".tsv", ".txt", ".dat", ".json", ".toml", ".yaml", ".yml", ".xlsx", ".parquet", ".arrow"),
+    *(".npy", ".npz", ".mat", ".h5", ".pkl", ".pt", ".pth", ".safetensors"),
+)
+_INSTALLED = frozenset({"site-packages", "dist-packages", "lib-dynload"})
 
 
 class Module(NamedTuple):
@@ -43,7 +52,7 @@ def code_version(*modules: str) -> str:
 def with_imports(modules: Iterable[str]) -> dict[str, Module]:
     """`modules`, and all that they import from mixpick.
 
-    A user's module is also followed into its own package, and into the working directory.
+    A user's module is also followed into its own package, and into all that is not installed.
     Modules that are loaded by name, such as the generators and the models, are not followed.
     """
     found: dict[str, Module] = {}
@@ -57,7 +66,8 @@ def with_imports(modules: Iterable[str]) -> dict[str, Module]:
 
 @cache
 def inspect(module: str) -> Module:
-    """A table or template beside a module is part of it, if the module holds the file's name."""
+    """A data file is part of a module that holds its path, from the module's folder or, for a
+    user's module, from the working directory."""
     top = module.partition(".")[0]
     home = PACKAGE.parent if top == "mixpick" else home_of(module)
     path = file_in(home, module)
@@ -68,29 +78,63 @@ def inspect(module: str) -> Module:
     nodes = list(ast.walk(tree))
     imported: set[str] = set()
     data = {}
+    suffixes = _DATA_SUFFIXES if top == "mixpick" else _USERS_DATA_SUFFIXES
+    folders = [path.parent] if top == "mixpick" else [path.parent, Path.cwd()]
     for node in nodes:
         if isinstance(node, ast.Import):
-            imported.update(alias.name for alias in node.names)
+            imported.update(name for alias in node.names for name in _reached_by(alias))
         elif isinstance(node, ast.ImportFrom) and (package or not node.level):
             parent = resolve_name("." * node.level + (node.module or ""), package)
             imported.update([parent, *(f"{parent}.{alias.name}" for alias in node.names)])
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            suffix = node.value[node.value.rfind(".") :]
-            if suffix in _DATA_SUFFIXES and os.path.isfile(file := path.parent / node.value):  # noqa: PTH113 (never raises)
-                data[node.value] = file_checksum(file)
+            files = _files_at(node.value, folders) if node.value.endswith(suffixes) else []
+            if files:
+                data[node.value] = "".join(sorted(set(map(file_checksum, files))))
 
     def is_followed(name: str) -> bool:
         if name.partition(".")[0] == "mixpick":
             counts = name != "mixpick" and not f"{name}.".startswith(_PLUMBING)
             return counts and bool(file_in(PACKAGE.parent, name))
-        own = name.partition(".")[0] == top or (top != "mixpick" and home == Path.cwd())
-        return own and bool(file_in(home, name))
+        if name.partition(".")[0] == top and file_in(home, name):
+            return True
+        return top != "mixpick" and _is_users(name)
 
     whole = digest(_structure(tree), data)
     _strip(nodes, is_settings=top == "mixpick" and path.name == "settings.py")
     imports = frozenset(filter(is_followed, imported))
     version = _version(tree) if top == "mixpick" else None
     return Module(whole, digest(_structure(tree), data), imports, version)
+
+
+def files_named_in(options: Any) -> list[Path]:
+    """The files that the options of a user's generator or model name, at any depth."""
+    if isinstance(options, dict):
+        return files_named_in([options[key] for key in sorted(options)])
+    if isinstance(options, list):
+        return [file for each in options for file in files_named_in(each)]
+    is_input = isinstance(options, str) and not options.endswith(".log")
+    return _files_at(options, [Path()]) if is_input else []
+
+
+def _files_at(text: str, folders: Iterable[Path]) -> list[Path]:
+    """Unlike `Path`'s methods, these take any text without raising."""
+    paths = (folder / os.path.expanduser(text) for folder in folders)  # noqa: PTH111
+    return list(filter(os.path.isfile, paths))
+
+
+def _reached_by(alias: ast.alias) -> list[str]:
+    """`import a.b` gives the importer `a` as well."""
+    parts = alias.name.split(".")
+    return [alias.name] if alias.asname else list(accumulate(parts, "{}.{}".format))
+
+
+def _is_users(module: str) -> bool:
+    """Whether it lies in the working directory, on PYTHONPATH or in an editable install."""
+    if module.partition(".")[0] in (*sys.stdlib_module_names, "__main__"):
+        return bool(file_in(Path.cwd(), module))
+    with suppress(ValueError):  # An optional import, or a name that is no module.
+        return _INSTALLED.isdisjoint(home_of(module).parts)
+    return False
 
 
 def _strip(nodes: Iterable[ast.AST], is_settings: bool) -> None:

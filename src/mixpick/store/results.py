@@ -14,6 +14,7 @@ FORMAT_VERSION = 1
 _TIMINGS = ("training.json", "evaluation.json")
 _WINDOW_SUFFIXES = (".arrow", ".f32")
 _END_BYTES = 2**16
+Reads = Sequence[tuple[Callable[[], Any], Any]]
 
 
 class Need(NamedTuple):
@@ -46,7 +47,7 @@ class Result:
     """Whether what follows it may be trusted while it is absent."""
     on_device: bool = False
     """Whether it depends on the precision of the device."""
-    reads: Sequence[tuple[Callable[[], Any], Any]] = ()
+    reads: Reads = ()
     """For the user's data in its key: how to take their digest, and what that was."""
     downloads: Sequence[Path] = ()
     """Files under `downloads/` without which it is of no use."""

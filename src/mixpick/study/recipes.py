@@ -7,14 +7,15 @@ from typing import Any, TypeVar
 
 from mixpick.benchmark.registry import BASELINES
 from mixpick.benchmark.tasks import folders_of
-from mixpick.digests import digest
+from mixpick.digests import digest, file_checksum
 from mixpick.layout import RESULTS, Layout, Run
 from mixpick.models.carried import Carried
 from mixpick.models.registry import forecast_components, training_components
 from mixpick.plugins import module_name
+from mixpick.store.code import files_named_in
 from mixpick.store.components import components, identities
 from mixpick.store.entries import Store
-from mixpick.store.results import Need, Result
+from mixpick.store.results import Need, Reads, Result
 from mixpick.study import steps
 from mixpick.study.cuts import Cuts
 from mixpick.study.real_recipes import RealRecipes, RealReference
@@ -36,6 +37,19 @@ def once(method: _Method) -> _Method:
         return known[method, arguments]
 
     return remembering  # type: ignore[return-value]
+
+
+def forget(owner: object) -> None:
+    """Have its `once` methods answer afresh."""
+    vars(owner).pop("_known", None)
+
+
+def _reads_of(options: Any) -> Reads:
+    return [(partial(file_checksum, file), file_checksum(file)) for file in files_named_in(options)]
+
+
+def _checksums(reads: Reads) -> list[str]:
+    return [found for _, found in reads]
 
 
 class Recipes:
@@ -62,12 +76,24 @@ class Recipes:
         if name == "real":
             return self.real(length).key
         source = self.study.sources[name]
-        return digest(source.identity(), length, self.study.seed, identities(source.components()))
+        recipe = source.identity(), length, self.study.seed, identities(source.components())
+        return digest(*recipe, *_checksums(self._source_reads(name)))
+
+    @once
+    def _source_reads(self, name: str) -> Reads:
+        own = self.study.own_generators.get(name)
+        return _reads_of(own.options if own else None)
+
+    @once
+    def _model_reads(self, model: str) -> Reads:
+        own = self.study.own_models.get(model)
+        return _reads_of(own.network.options if own else None)
 
     @once
     def shard(self, name: str, number: int, length: int) -> Result:
         source, rows = self.study.sources[name], self.study.shard_rows(number)
-        code = digest(identities(source.components()))
+        reads = self._source_reads(name)
+        code = digest(identities(source.components()), *_checksums(reads))
         return Result(
             "generate_own_shard" if name in self.study.own_generators else "generate_shard",
             digest(self.source_key(name, length), rows.start, rows.stop),
@@ -77,6 +103,7 @@ class Recipes:
             stored_as=f"shards/{name}",
             components=components(source.components()),
             repeatable=True,
+            reads=reads,
         )
 
     def shards(self, name: str, count: int, length: int) -> list[Need]:
@@ -123,7 +150,15 @@ class Recipes:
     def _training(self, model: str) -> tuple[dict[str, Any], dict[str, str]]:
         settings, kind = self.study.model(model), self.study.kind_of(model)
         groups = {"network": settings.network.identity(), "training": settings.training.identity()}
-        return {"kind": kind, **groups}, training_components(kind, groups["network"])
+        identity: dict[str, Any] = {"kind": kind, **groups}
+        if files := _checksums(self._model_reads(model)):
+            identity["files"] = files
+        return identity, training_components(kind, groups["network"])
+
+    def _progress(self, model: str, folder: Path) -> Path:
+        """Where it saves checkpoints, whose own names do not tell its files' contents apart."""
+        files = _checksums(self._model_reads(model))
+        return folder / f".{digest(files)}" if files else folder
 
     def carried(self, run: Run) -> Carried:
         return Carried(self.study.model(run.model).forecast.plain(), run.seed)
@@ -139,19 +174,21 @@ class Recipes:
             follows.append(self.proposal(run.corpus))
             windows.append(self.proposal(run.corpus).key)
         settings = study.model(run.model).model_dump(mode="json", include={"network", "training"})
+        saves = self._progress(run.model, folder)
         return Result(
             "train_model",
             digest(identity, windows, run.seed, identities(modules)),
             {name: folder / name for name in ("model", "training.json")},
             self.logs() / "train" / f"{run.path}.log",
-            partial(steps.train_model, identity["kind"], settings, corpus.path, run.seed, folder),
+            partial(steps.train_model, identity["kind"], settings, corpus.path, run.seed, saves),
             stored_as=f"runs/{run.model}-{run.corpus}-{run.seed}",
             components=components(modules),
             needs=[*corpus.needs, corpus.need(), *(each.need() for each in follows)],
             follows=follows,
             on_device=True,
+            reads=self._model_reads(run.model),
             relabel=partial(steps.relabel_run, run, self.carried(run)),
-            tidy=partial(discard_checkpoints, folder),
+            tidy=partial(discard_checkpoints, saves),
         )
 
     @once
@@ -185,14 +222,18 @@ class Recipes:
         return steps.Prepared(files["benchmark.json"], folder)
 
     def scored_on(
-        self, name: str | None, needs: Sequence[Need] = (), follows: Sequence[Result] = ()
+        self,
+        name: str | None,
+        needs: Sequence[Need] = (),
+        follows: Sequence[Result] = (),
+        reads: Reads = (),
     ) -> dict[str, Any]:
         """The inputs of a result that reads a benchmark's data, after those given."""
         benchmark = self.benchmark(name)
         return {
             "needs": [*needs, self.data(name)],
             "follows": [*follows, *([benchmark] if benchmark.downloads else [])],
-            "reads": [] if "benchmark" in benchmark.files else benchmark.reads,
+            "reads": [*reads, *([] if "benchmark" in benchmark.files else benchmark.reads)],
         }
 
     @once
@@ -216,7 +257,7 @@ class Recipes:
             components=components(modules),
             on_device=True,
             relabel=partial(steps.relabel_scores, run),
-            **self.scored_on(benchmark, [trained.need("model")], [trained]),
+            **self.scored_on(benchmark, [trained.need("model")], [trained], trained.reads),
         )
 
     @once
@@ -260,7 +301,7 @@ class Recipes:
             settings=settings,
             shards=shards,
             benchmark=self.prepared(None),
-            work=path.with_suffix(".unfinished"),
+            work=self._progress(model, path.with_suffix(".unfinished")),
             **options,
         )
         return Result(
@@ -272,7 +313,7 @@ class Recipes:
             stored_as=f"proxies/{model}-{index}",
             components=components(modules),
             on_device=True,
-            **self.scored_on(None, needs),
+            **self.scored_on(None, needs, reads=self._model_reads(model)),
         )
 
     @once

@@ -28,6 +28,7 @@ Verdict = str | None
 VOUCHED = ""
 _OTHER_CODE = "the code that made it was edited, or has been since"
 _NO_NOTES = "Snakemake has no record of how it was made"
+_OWN_FILES = "its options name a file, whose content was not recorded"
 _SEARCHED = "it comes from a search, whose proxy runs left no record"
 
 
@@ -87,7 +88,10 @@ def _versions(result: Result, made_by_released_code: bool) -> Verdict:
     ours = [x for module, x in result.components.items() if module.startswith("mixpick.")]
     if any(identity.partition("+")[0] != "1" for identity in ours):
         return None
-    return _if(set(ours) <= {"1"}) if made_by_released_code else _OTHER_CODE
+    if not made_by_released_code:
+        return _OTHER_CODE
+    names_files = result.rule in ("generate_own_shard", "train_model") and bool(result.reads)
+    return _weakest([_if(set(ours) <= {"1"}), _if(not names_files, _OWN_FILES)])
 
 
 class _OldStudy:

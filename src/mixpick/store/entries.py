@@ -1,6 +1,7 @@
 """The store: a folder for each result, which appears whole or not at all and never changes."""
 
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterator
@@ -16,7 +17,8 @@ from mixpick.store.results import Record, Result, checksum, read_record
 RECORD = "recipe.json"
 _LINKED_SUFFIXES = (".arrow", ".safetensors", ".f32")
 _READ_ONLY = 0o444
-_NOT_RESULTS = ("cuts", "locks", "unfinished")
+_ROOMS = ("benchmarks", "pools", "proposals", "proxies", "runs", "scores", "shards")
+_ENDS_IN_AN_ID = re.compile(r".+-[0-9a-f]{16}(\.\w+)*")
 
 
 class Entry(NamedTuple):
@@ -49,11 +51,14 @@ class Store:
         return Entry(folder, record) if is_whole else None
 
     def entries(self) -> list[Path]:
-        folders = self.root.glob("*/*/")
-        return sorted(folder for folder in folders if folder.parent.name not in _NOT_RESULTS)
+        return [folder for room in _ROOMS for folder in self._folders_in(room)]
 
     def scratch_folders(self) -> list[Path]:
-        return sorted(self.root.glob("unfinished/*/"))
+        return self._folders_in("unfinished")
+
+    def _folders_in(self, room: str) -> list[Path]:
+        """Only those that the store named: the user may keep other things under its root."""
+        return sorted(x for x in self.root.glob(f"{room}/*/") if _ENDS_IN_AN_ID.fullmatch(x.name))
 
     def claim(self, key: str) -> FileLock:
         """Held while a result is made, so that it is paid for once."""

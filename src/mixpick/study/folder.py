@@ -136,7 +136,8 @@ class StudyFolder:
                     path.parent.mkdir(parents=True, exist_ok=True)
                     if path.is_dir():
                         shutil.rmtree(path)
-                    (staged / name).replace(path)
+                    path.unlink(missing_ok=True)  # A copy would write through to the store's file.
+                    shutil.move(staged / name, path)  # `shards/` may be a link to another disk.
                 record.write(result.record_path)
         if result.tidy:
             result.tidy()

@@ -41,7 +41,11 @@ def reuse_in_process(job: Job) -> bool:
     """Take the entry that planning found, and say whether that worked."""
     assert job.entry is not None
     try:
-        if not _install_unless_damaged(job, job.entry):
+        # Another study may have forced it since, and the plan holds only for the same content.
+        entry = Store(job.store).find(job.result, job.entry.record.entry)
+        if entry and entry.record.content != job.entry.record.content:
+            raise _changed(job.result, "the store's copy")
+        if not entry or not _install_unless_damaged(job, entry):
             raise MixpickError(f"{job.entry.folder} was damaged or deleted: start the study again")
     except EXPECTED as error:
         write_status(job.result.log, State.FAILED, described(error))

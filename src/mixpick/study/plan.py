@@ -16,7 +16,7 @@ from mixpick.store.entries import Damaged, Entry, copy_files
 from mixpick.store.results import Need, Record, Result, entry_id, read_record
 from mixpick.study.analysis_recipes import AnalysisRecipes, with_inputs
 from mixpick.study.folder import StudyFolder
-from mixpick.study.recipes import once
+from mixpick.study.recipes import forget, once
 from mixpick.study.schema import Study
 from mixpick.study.takeover import take_over
 from mixpick.study.targets import TARGETS
@@ -37,6 +37,7 @@ class Plan:
         self.precision, self._forced = precision, frozenset(forced)
         self.results = with_inputs(need.result for need in TARGETS["all"](analysis))
         self._taken_over = {} if self.folder.saved_plan() else take_over(recipes)
+        self._replaced: set[Result] = set()
 
     @once
     def record(self, result: Result) -> Record | None:
@@ -84,7 +85,7 @@ class Plan:
         """The digest that its files will have, if that is known before any job runs."""
         entry, record = self.stored(result), self.record(result)
         # The study keeps what it has, even if some of it is deleted and the store's differs.
-        if record and self.is_current(result):
+        if record and self.is_current(result) and result not in self._replaced:
             return record.content
         return entry.record.content if entry else None
 
@@ -93,6 +94,17 @@ class Plan:
 
         A finished result needs nothing, so deleted shards cannot bring it back.
         """
+        needs = list(wanted)
+        jobs = self._jobs_for(needs)
+        # One whose files must come back may come out otherwise, so its record tells no more.
+        while replaced := set(filter(self.is_current, jobs)) - self._replaced:
+            self._replaced |= replaced
+            needs += [result.need() for result in replaced]
+            forget(self)
+            jobs = self._jobs_for(needs)
+        return jobs
+
+    def _jobs_for(self, wanted: Iterable[Need]) -> set[Result]:
         jobs: set[Result] = set()
         kept: set[Result] = set()
         pending, seen = list(wanted), set()
@@ -153,16 +165,20 @@ class Plan:
             self._share(result)
 
     def _share(self, result: Result) -> None:
-        """Publish what the store lacks: a study that was taken over, or a store that was purged."""
-        record = self.record(result)
-        if not result.stored_as or not record or record.unverified or not self.is_whole(result):
+        """Publish what the store lacks: a study that was taken over, or a store that was purged.
+
+        That includes a result under an earlier key, which a job is about to replace.
+        """
+        record = read_record(result.record_path) if result.stored_as else None
+        if not record or record.unverified or self.store.find(result, record.entry):
             return
-        if self.store.find(result, record.entry):
+        has_paths = {name.partition("/")[0] for name in record.checksums} <= result.files.keys()
+        if not has_paths or not all(result.in_study(name).exists() for name in record.checksums):
             return
         with (
             suppress(Damaged, Timeout),
-            self.store.claim(result.key).acquire(blocking=False),
-            self.store.scratch(result.key) as scratch,
+            self.store.claim(record.key).acquire(blocking=False),
+            self.store.scratch(record.key) as scratch,
         ):
             copy_files(record, result.in_study, scratch)
             self.store.publish(result, scratch, record)

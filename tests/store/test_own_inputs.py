@@ -3,6 +3,8 @@
 import sys
 from pathlib import Path
 
+from mixpick.study.harmless import declare_edits_harmless
+
 FILES = {
     "lab_code/__init__.py": "SCALE = 1",
     "lab_code/tools.py": "",
@@ -49,3 +51,21 @@ def test_helpers_and_named_files_count_but_a_log_does_not(studies, afresh):
         assert moved_by(name) == [True, True, False], name
     assert moved_by("data/option.bin") == [True, True, True]
     assert moved_by("mine.log") == [False, False, False]
+
+
+def test_a_harmless_edit_does_not_vouch_for_an_earlier_one_that_was_partly_rerun(studies, afresh):
+    def study_after(edit):
+        Path("lab_harmless.py").write_text(f"def draw(rng, length): return {edit}")
+        afresh()
+        changes = {"own_generators": {"mine": "lab_harmless:draw"}, "train_on": ["mine"]}
+        return changes | {"shard_windows": 40}
+
+    for edit, finished in (("1", 3), ("2", 1)):
+        plan = studies.start(**study_after(edit))
+        for number in range(finished):
+            studies.finish(plan, plan.recipes.shard("mine", number, 64))
+    changes = study_after("1 + 1")
+    declare_edits_harmless(plan.study)
+    plan = studies.start(**changes)
+    kept = [plan.is_current(plan.recipes.shard("mine", number, 64)) for number in range(3)]
+    assert kept == [True, False, False]

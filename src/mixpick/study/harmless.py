@@ -14,19 +14,26 @@ from mixpick.study.schema import Study
 
 
 def declare_edits_harmless(study: Study, only: Sequence[str] = ()) -> str:
-    """Each edited component takes the identity under which most of the study's results were made.
+    """Each edited component takes the identity that it had at the study's last start or, if that
+    came after the edit, the one under which most of the study's results were made.
 
     `only` are components, or modules of theirs that were edited.
     """
     if not (plan := StudyFolder(study.name).saved_plan()):
         raise MixpickError(f"the study {study.name} has no results in this folder to keep")
     made_with: dict[str, Counter[str]] = defaultdict(Counter)
-    for record in filter(None, (read_record(record_path(Path(path))) for path in plan.keys)):
-        for module, identity in record.components.items():
-            made_with[module][identity] += 1
+    at_last_start: dict[str, str] = {}
+    for path, key in plan.keys.items():
+        if record := read_record(record_path(Path(path))):
+            at_last_start |= record.components if record.key == key else {}
+            for module, identity in record.components.items():
+                made_with[module][identity] += 1
     edits = {}
     for module, counts in sorted(made_with.items()):
         now, (then, _) = component(module), counts.most_common(1)[0]
+        # Most results may date from before an earlier edit, which did change them.
+        if at_last_start.get(module, now.identity) != now.identity:
+            then = at_last_start[module]
         # A new version says that results change, and that is not the user's to overrule.
         if now.identity != then and now.is_same_version(then):
             edits[now] = then

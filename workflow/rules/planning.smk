@@ -14,7 +14,7 @@ from snakemake.jobs import Job as SnakemakeJob
 from snakemake.settings.types import RerunTrigger
 
 from mixpick.corpus.space import require_space
-from mixpick.errors import EXPECTED, described
+from mixpick.errors import EXPECTED, described, unknown
 from mixpick.store.results import Need
 from mixpick.study import workers
 from mixpick.study.job import Job, machine_of, reuse_in_process
@@ -47,6 +47,14 @@ def wanted_by(dag):
                 yield Need(result, [Path(file)])
 
 
+def require_forceable(names):
+    """Forcing a target such as `train` would compute nothing, and say nothing of it."""
+    makers = [*RESULT_OF_RULE, "download_published"]
+    for name in map(str, names):
+        if "/" not in name and name not in makers:
+            raise unknown("rule to force", name, makers)
+
+
 def plan_then_build_dag(build_dag=workflow._build_dag):
     dag, executes = workflow.dag, workflow.execution_settings is not None
     # A job's own Snakemake, on a cluster, runs what it is told. `--dag` and the like show all.
@@ -58,6 +66,7 @@ def plan_then_build_dag(build_dag=workflow._build_dag):
                     "--touch cannot vouch for a result. To keep results across an edit of the "
                     "code, see `mixpick harmless --help`. An upgrade needs no such step."
                 )
+            require_forceable(workflow.dag_settings.forcerun)
             if not workflow.dryrun:
                 state["lock"] = folder.lock_for_running()
             state["plan"] = Plan(analysis, expected_precision(), forced)

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
+from mixpick.errors import MixpickError
+from mixpick.study.analysis_recipes import AnalysisRecipes
 from mixpick.study.cleaning import clean
-from mixpick.study.job import Job, reuse_in_process
+from mixpick.study.job import Job, _require_inputs, reuse_in_process
 
 
 def test_clean_deletes_only_the_stores_own_folders(studies):
@@ -78,6 +80,18 @@ def test_an_entry_that_was_made_again_since_planning_stays_in_the_store(studies)
     run = replace(studies.run_and_scores(b)[0], relabel=None)
     assert not reuse_in_process(Job(run, "b", b.store.root, "fp32", planned))
     assert forced.folder.exists()
+
+
+def test_the_analysis_refuses_scores_that_were_overwritten(studies):
+    plan = studies.start()
+    for result in (results := studies.run_and_scores(plan)):
+        studies.finish(plan, result)
+    needs = [results[1].need()]
+    table = replace(AnalysisRecipes(plan.recipes).scores(None), needs=needs, follows=[]).alone()
+    _require_inputs(table)
+    results[1].path.write_text("mine")
+    with pytest.raises(MixpickError, match=r"all_results\.csv is not as it was made"):
+        _require_inputs(table)
 
 
 def test_a_studys_shards_may_be_a_link_to_another_disk(studies, monkeypatch):

@@ -80,7 +80,7 @@ class Result:
         """Without the recipes of its inputs, to be sent to a job."""
 
         def bare(other: Result) -> Result:
-            return Result(other.rule, other.key, other.files, other.log)
+            return Result(other.rule, other.key, other.files, other.log, None, other.stored_as)
 
         needs = [need._replace(result=bare(need.result)) for need in self.needs]
         return replace(self, needs=needs, follows=[bare(each) for each in self.follows])

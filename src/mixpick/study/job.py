@@ -142,8 +142,9 @@ def _require_inputs(result: Result) -> dict[Result, Record]:
     records = {}
     for need in result.needs:
         records[need.result] = record = _record_of(need.result)
-        # What others will take from the store must not come from a file that someone edited.
-        for name, expected in record.checksums.items() if result.stored_as else ():
+        # No stored result and no table may come from a file that was overwritten or cut short.
+        is_checked = result.stored_as or (need.result.stored_as and not result.on_device)
+        for name, expected in record.checksums.items() if is_checked else ():
             top, path = need.result.files[name.partition("/")[0]], need.result.in_study(name)
             if top in need.paths and (not path.is_file() or checksum(path) != expected):
                 raise MixpickError(f"{path} is not as it was made: delete {top} to have it back")

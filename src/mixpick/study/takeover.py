@@ -75,6 +75,11 @@ def _in_order(*paths: Path) -> bool:
     return times == sorted(times)
 
 
+def _made_from(source: Path, output: Path, seconds: float) -> bool:
+    """Whether the work fits between their times. A copy's are in some order too, but close."""
+    return not source.exists() or output.stat().st_mtime - source.stat().st_mtime >= seconds
+
+
 def _noted(output: Path, settings: Iterable[Any], code: Iterable[Any] = ()) -> Verdict:
     """Whether Snakemake ran the job with these params."""
     if not (notes := snakemakes_notes(output)):
@@ -282,7 +287,7 @@ class _OldStudy:
         if noted := notes["input_checksums"].get(manifest.path.as_posix()):
             its_corpus = _if(noted.rpartition(":")[2] == file_checksum(manifest.path))
         else:
-            its_corpus = _if(_in_order(manifest.path, path), _NO_NOTES)
+            its_corpus = _if(_made_from(manifest.path, path, record["seconds"]), _NO_NOTES)
         versions = _versions(result, record["code"] == self._code("training", run.model))
         return _weakest([versions, its_corpus, self.corpus(run.corpus)])
 
@@ -301,9 +306,8 @@ class _OldStudy:
         noted = _noted(result.path, [], [code])
         # After a kill, that release could leave the scores of one model beside a newer one.
         inputs = (*inputs, self.recipes.benchmark(None).path)
-        is_fresh = result.files["evaluation.json"].exists() and all(
-            _in_order(path, result.path) for path in inputs
-        )
+        seconds = read_json(result.files["evaluation.json"])["seconds"]
+        is_fresh = all(_made_from(path, result.path, seconds) for path in inputs)
         versions = _versions(result, noted != _OTHER_CODE)
         return _weakest([_if(is_fresh), noted, versions, self.benchmark()])
 

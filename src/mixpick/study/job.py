@@ -41,7 +41,11 @@ def reuse_in_process(job: Job) -> bool:
     """Take the entry that planning found, and say whether that worked."""
     assert job.entry is not None
     try:
-        if not _install_unless_damaged(job, job.entry):
+        # Another study may have forced it since, and the plan holds only for the same content.
+        entry = Store(job.store).find(job.result, job.entry.record.entry)
+        if entry and entry.record.content != job.entry.record.content:
+            raise _changed(job.result, "the store's copy")
+        if not entry or not _install_unless_damaged(job, entry):
             raise MixpickError(f"{job.entry.folder} was damaged or deleted: start the study again")
     except EXPECTED as error:
         write_status(job.result.log, State.FAILED, described(error))
@@ -138,8 +142,9 @@ def _require_inputs(result: Result) -> dict[Result, Record]:
     records = {}
     for need in result.needs:
         records[need.result] = record = _record_of(need.result)
-        # What others will take from the store must not come from a file that someone edited.
-        for name, expected in record.checksums.items() if result.stored_as else ():
+        # No stored result and no table may come from a file that was overwritten or cut short.
+        is_checked = result.stored_as or (need.result.stored_as and not result.on_device)
+        for name, expected in record.checksums.items() if is_checked else ():
             top, path = need.result.files[name.partition("/")[0]], need.result.in_study(name)
             if top in need.paths and (not path.is_file() or checksum(path) != expected):
                 raise MixpickError(f"{path} is not as it was made: delete {top} to have it back")

@@ -28,6 +28,7 @@ Verdict = str | None
 VOUCHED = ""
 _OTHER_CODE = "the code that made it was edited, or has been since"
 _NO_NOTES = "Snakemake has no record of how it was made"
+_OWN_FILES = "its options name a file, whose content was not recorded"
 _SEARCHED = "it comes from a search, whose proxy runs left no record"
 
 
@@ -74,6 +75,11 @@ def _in_order(*paths: Path) -> bool:
     return times == sorted(times)
 
 
+def _made_from(source: Path, output: Path, seconds: float) -> bool:
+    """Whether the work fits between their times. A copy's are in some order too, but close."""
+    return not source.exists() or output.stat().st_mtime - source.stat().st_mtime >= seconds
+
+
 def _noted(output: Path, settings: Iterable[Any], code: Iterable[Any] = ()) -> Verdict:
     """Whether Snakemake ran the job with these params."""
     if not (notes := snakemakes_notes(output)):
@@ -87,7 +93,10 @@ def _versions(result: Result, made_by_released_code: bool) -> Verdict:
     ours = [x for module, x in result.components.items() if module.startswith("mixpick.")]
     if any(identity.partition("+")[0] != "1" for identity in ours):
         return None
-    return _if(set(ours) <= {"1"}) if made_by_released_code else _OTHER_CODE
+    if not made_by_released_code:
+        return _OTHER_CODE
+    names_files = result.rule in ("generate_own_shard", "train_model") and bool(result.reads)
+    return _weakest([_if(set(ours) <= {"1"}), _if(not names_files, _OWN_FILES)])
 
 
 class _OldStudy:
@@ -278,7 +287,7 @@ class _OldStudy:
         if noted := notes["input_checksums"].get(manifest.path.as_posix()):
             its_corpus = _if(noted.rpartition(":")[2] == file_checksum(manifest.path))
         else:
-            its_corpus = _if(_in_order(manifest.path, path), _NO_NOTES)
+            its_corpus = _if(_made_from(manifest.path, path, record["seconds"]), _NO_NOTES)
         versions = _versions(result, record["code"] == self._code("training", run.model))
         return _weakest([versions, its_corpus, self.corpus(run.corpus)])
 
@@ -297,9 +306,8 @@ class _OldStudy:
         noted = _noted(result.path, [], [code])
         # After a kill, that release could leave the scores of one model beside a newer one.
         inputs = (*inputs, self.recipes.benchmark(None).path)
-        is_fresh = result.files["evaluation.json"].exists() and all(
-            _in_order(path, result.path) for path in inputs
-        )
+        seconds = read_json(result.files["evaluation.json"])["seconds"]
+        is_fresh = all(_made_from(path, result.path, seconds) for path in inputs)
         versions = _versions(result, noted != _OTHER_CODE)
         return _weakest([_if(is_fresh), noted, versions, self.benchmark()])
 

@@ -1,9 +1,12 @@
 """What the tables and the report say of keys, edited code and results that were taken over."""
 
 import pandas as pd
+import pytest
 
 from mixpick.analysis.study_folder import load_results
+from mixpick.errors import MixpickError
 from mixpick.files import read_json, write_json
+from mixpick.store.results import Record, record_path
 
 RUN = "runs/moirai/walk/seed42"
 KEYS = {"shards/walk": "0a1b", f"{RUN}/model": "2c3d", f"{RUN}/all_results.csv": "4e5f"}
@@ -60,3 +63,13 @@ def test_keys_vouch_for_runs_of_several_releases(make_study):
     record = folder / RUN / "training.json"
     write_json(record, read_json(record) | {"code": "4567"})
     assert load_results(folder).cautions == []
+
+
+def test_a_study_that_is_partly_rerun_gives_no_table(make_study):
+    folder = make_study(LEVELS, provenance=CLEAN)
+    path = record_path(folder / RUN / "all_results.csv")
+    Record("4e5f", None, [], "", {}, {}).write(path)
+    assert load_results(folder).runs
+    Record("newer", None, [], "", {}, {}).write(path)
+    with pytest.raises(MixpickError, match="run the study to its end"):
+        load_results(folder)

@@ -28,6 +28,7 @@ from mixpick.errors import MixpickError, unknown
 from mixpick.files import PathLike, read_json, require_format, write_text
 from mixpick.formatting import listed
 from mixpick.layout import Layout, Run
+from mixpick.store.results import read_record, record_path
 
 FORMAT_VERSION = 1
 _SCORES = "all_results.csv"
@@ -60,6 +61,8 @@ def load_results(folder: PathLike, benchmark: str | None = None) -> Results:
         raise unknown("benchmark", benchmark, further)
     listed_runs = [Run(run["model"], run["corpus"], run["seed"]) for run in study["runs"]]
     _require_runs(layout, listed_runs, benchmark)
+    provenance = _provenance(study)
+    _require_described(layout, provenance.keys if provenance else {})
     baseline = Baseline(layout.baseline(benchmark) / _SCORES)
     runs = [_read_run(layout, run, benchmark, baseline) for run in dict.fromkeys(listed_runs)]
     kinds = {run.model: run.model if run.model in _PAPER_MODELS else "own" for run in runs}
@@ -70,7 +73,6 @@ def load_results(folder: PathLike, benchmark: str | None = None) -> Results:
     corpora = {name: _composition(path) for name, path in manifests.items()}
     real_lengths = {lengths.get(run.model) for run in runs if corpora[run.corpus].real_share}
     audit_length = min(real_lengths, key=lambda length: length or 0, default=None)
-    provenance = _provenance(study)
     return Results(
         name=study["name"],
         tasks=baseline.tasks,
@@ -149,6 +151,18 @@ def _require_runs(layout: Layout, runs: Sequence[Run], benchmark: str | None) ->
             for run in runs
         }
     )
+
+
+def _require_described(layout: Layout, keys: Mapping[str, str]) -> None:
+    """A study that is partly rerun has new results beside old ones, which must not be compared."""
+    for name, key in keys.items():
+        path = layout.folder / name
+        is_read = path.name in ("model", _SCORES, "audit.json")
+        if is_read and (record := read_record(record_path(path))) and record.key != key:
+            raise MixpickError(
+                f"{path} was made with other settings, data or code than {layout.description} "
+                "describes: run the study to its end"
+            )
 
 
 def _read_run(layout: Layout, run: Run, benchmark: str | None, baseline: Baseline) -> ScoredRun:

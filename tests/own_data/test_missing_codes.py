@@ -27,6 +27,8 @@ def table_of(values, *codes):
     [
         *((-999, -20, 30), (-99.9, -20, 30), (-200, 2, 1400), (-1, 500, 600), (-9999, 0, 0)),
         *((999, 0, 360), (9999.9, 0, 50), (-32768, -900, 4000), (1e20, 0, 1), (-9.99, 0, 3)),
+        *((9999, 0, 6000), (-99, -30, 90), (-1, 0, 90), (-999.25, 0, 9), (6999, 0, 90)),
+        (250, 0, 30),
     ],
 )
 def test_a_repeated_code_stops_the_reading_until_it_is_explained(kind, code, low, high):
@@ -48,6 +50,16 @@ def test_one_code_does_not_hide_another():
     assert np.nanmax(read_series(table, {"missing": "-999,none"}).series["y"]) == 9999
 
 
+def test_codes_that_lie_close_together_are_all_named():
+    with pytest.raises(MixpickError, match="`missing` to -999,-888,-777 if"):
+        read_series(table_of(np.linspace(0, 30, 60), -999, -888, -777))
+
+
+def test_series_that_each_peak_at_99_once_are_real():
+    table = table_of([*range(20), 99])
+    assert read_series(table.assign(z=table["y"], x=table["y"])).series["z"][-1] == 99
+
+
 def test_a_single_code_gets_a_warning(caplog):
     assert read_series(table_of([*range(20), -999])).series["y"][-1] == -999
     assert "a far-off -999" in caplog.text
@@ -61,6 +73,9 @@ def test_a_single_code_gets_a_warning(caplog):
         [*range(40), -1, -1, -2, -2],
         [9.99] * 20 + [4.99] * 20 + [99.99] * 5,
         [-1, 0, 1] * 20,
+        [*range(40), -1, -1, -1],
+        [*range(0, 999, 20), 999, 999, 999],
+        [0, 1, 2, 0, 0, 500] * 9,
     ],
 )
 def test_zeros_returns_prices_and_states_are_values(values):
@@ -93,7 +108,9 @@ def test_no_alarm_on_the_embedded_data():
 
 
 def test_the_only_alarm_on_the_sample_tasks_is_a_true_one(reference_data):
-    series = series_of(Benchmark.open(reference_data("MIXPICK_TEST_GIFT_EVAL")))
+    benchmark = Benchmark.open(reference_data("MIXPICK_TEST_GIFT_EVAL"))
+    assert len(benchmark.tasks) == 30
+    series = series_of(benchmark)
     # Jena's station writes -9999 where a sensor failed, and GIFT-Eval kept it.
     assert {(name.split("/")[0], code) for name, code in alarms(series)} == {
         ("jena_weather", -9999)

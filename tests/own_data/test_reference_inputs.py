@@ -1,6 +1,11 @@
 """Files that stand for kinds of fault, with seasonal naive's MASE as pandas computes it."""
 
+import json
 import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -81,12 +86,25 @@ def test_refusals(inputs, name, message):
         read_series(inputs / name)
 
 
-def test_opening_hours_are_judged_and_trained_on(inputs, tmp_path, sample):
-    path = inputs / "opening_hours.csv"
-    assert sample(path).audit["points_used"] == 336
-    result = CliRunner().invoke(main, ["audit", str(path), "--out", str(tmp_path)])
+def test_opening_hours_are_judged(inputs, tmp_path):
+    command = ["audit", str(inputs / "opening_hours.csv"), "--out", str(tmp_path)]
+    result = CliRunner().invoke(main, command)
     assert result.exit_code == 0, result.output
     assert "judged on 1 window " in result.output
+    assert result.output.count("336 values and 0 missing") == 1
+
+
+@pytest.mark.slow
+def test_opening_hours_are_trained_on(inputs, tmp_path):
+    for name in ("opening_hours.csv", "opening_hours.yaml"):
+        shutil.copy(inputs / name, tmp_path)
+    audit = "results/hours/real/audit.json"
+    command = [Path(sys.executable).with_name("mixpick"), "run", "opening_hours.yaml", audit, "-c1"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert "336 values and 0 missing" in result.stderr
+    # A tenth, in whole horizons of 4, is the test period.
+    assert json.loads((tmp_path / audit).read_text())["points_used"] == 336 - 36
 
 
 def test_twelve_thousand_columns(inputs, tmp_path, monkeypatch):

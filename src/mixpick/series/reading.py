@@ -80,8 +80,8 @@ def read_series(
     """Read the series of a file or a DataFrame, in any layout that docs/own-data.md lists.
 
     `options` settle what the data leave open, as in `{"day_first": True}`. The result has `freq`,
-    the values by name in `series`, and a `summary()`, which is also logged: as a warning if
-    anything was left out. Data that are ambiguous or malformed raise a `MixpickError` that names
+    the values by name in `series`, and a `summary()`, which is also shown, through the logger
+    `mixpick.reading`. Data that are ambiguous or malformed raise a `MixpickError` that names
     the row and the remedy.
     """
     options = ReadingOptions.parse(options or {})
@@ -108,7 +108,8 @@ def read_series(
     if "none" not in (options.missing or ()):
         refuse_codes(table.path, series, options.missing or ())
     own = replace(own, series=series, left_out=table.left_out)
-    level = logging.WARNING if own.left_out else logging.INFO
+    # Where no logging is set up, as in a plain script, Python shows only warnings.
+    level = logging.WARNING if own.left_out or not reading_logger.hasHandlers() else logging.INFO
     reading_logger.log(level, "%s: %s", table.path, own.summary())
     if coarser := [name for name, values in series.items() if _is_coarser(values)]:
         logger.warning(

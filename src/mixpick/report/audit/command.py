@@ -50,14 +50,13 @@ def audit_command(
     )
     windows = plural(int(findings.covered.series["Windows"].sum()), "window")
     scope = (
-        f"{own.summary()}. Coverage is judged on {windows} of up to {length:,} points, and "
-        "repeats on all points."
+        f"Coverage is judged on {windows} of up to {length:,} points, and repeats on all points."
     )
     if reference:
         scope += f" The benchmark has {len(reference.names):,} series."
     for path in earlier:
         path.unlink()
-    _write(findings, data.name, scope, out)
+    _write(findings, data.name, f"{own.summary()}. {scope}", out)
     lines = (f"  {heading}: {text}" for heading, text in findings.sentences().items())
     return "\n".join([f"{data.name}: {scope}", *lines, CAUTION, f"Read {out / 'audit.html'}."])
 

@@ -79,6 +79,8 @@ def test_covariates_and_a_saved_index_are_not_series(read, table):
         "Umsatz 2024, vorläufig\n\n" + WIDE,
         "2024 in Zahlen;;\nStand;31.01.2024;\n;;\n" + WIDE,
         '"Two lines\nof title"\n' + WIDE + "# The end\n",
+        "13.01.2024;von\n16.01.2024;bis\n\n" + WIDE + "1) vorläufig\n(4 Zeilen)\n© 2024 Amt\n",
+        "# Lizenz\n" * 600 + WIDE + "Quelle:;Amt;\nSource: us; them; 2024; more\n" + "Text\n" * 30,
         'day,north,süd\n2024-01-13,"1,250.5",7\n2024-01-14,-325e-2,8.5\n'
         "2024-01-15,NA,9\n2024-01-16, 12345.75 ,",
     ],
@@ -160,7 +162,7 @@ def test_options_choose_columns(read):
         f"{shop},tea,2024-01-0{day},{day},{shop}\n" for shop in (1, 2) for day in (1, 2)
     )
     with pytest.raises(MixpickError, match=r"row 4: it has the same time as row 2.*`id_columns`"):
-        read(text)
+        read(text.replace("shop", "branch"))
     with pytest.raises(MixpickError, match=r"'units', 'price'.*`value_columns`"):
         read(text, id_columns="shop")
     with pytest.raises(MixpickError, match="nearest valid one is 'units'"):
@@ -250,6 +252,7 @@ def test_a_bad_row_is_named_as_a_spreadsheet_numbers_it(read, row, message):
         ("unique_id,ds,y\na,2024-01-01,1\n,2024-01-02,2\n", "row 3: it names no series"),
         ("PK\x03\x04", "not a zip file"),
         ("PAR1 and no more", "cannot read"),
+        ('[{"ds": "2024-01-01", "y": 1}]', "no format that can be read"),
     ],
 )
 def test_what_is_no_table_of_series_is_refused(read, text, message):
@@ -305,6 +308,12 @@ def test_a_workbook_keeps_its_numbers_dates_and_errors(tmp_path):
     assert_read(read_series(path, {"sheet": 2024}), {"load": [1.234, 5, 7]}, "H")
     with pytest.raises(MixpickError, match="row 5: '#DIV/0!'"):
         read_series(path, {"sheet": "Broken"})
+
+
+def test_a_workbooks_times_may_drift_by_milliseconds(tmp_path):
+    times = pd.date_range("2024", periods=4, freq="h") - pd.to_timedelta([0, 0, 3, 5], "ms")
+    pd.DataFrame({"when": times, "n": range(4)}).to_excel(tmp_path / "a.xlsx", index=False)
+    assert_read(read_series(tmp_path / "a.xlsx"), {"n": range(4)}, "H")
 
 
 def test_a_file_of_over_two_gigabytes_is_refused_unread(tmp_path):

@@ -1,5 +1,8 @@
 """Tables as publishers and tools lay them out, and the faults that hide in them."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -116,6 +119,65 @@ MONTHS = "Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec"
         ("year,week,n\n2015,52,1\n2016,1,2\n", "W", {"n": [1, 2]}, ""),
         ("year,week,n\n2015,52,1\n2015,53,2\n2016,1,3\n", "W", {"n": [1, 2, 3]}, ""),
         ("period,n\n201452,1\n201453,2\n201501,3\n", "W", {"n": [1, 2, 3]}, ""),
+        ("time,n\n1949.917,1\n1950,2\n1950.083,3\n", "M", {"n": [1, 2, 3]}, ""),
+        ("time,n\n1949.75,1\n1950.0,2\n1950.25,3\n", "Q", {"n": [1, 2, 3]}, ""),
+        ("Date,n\n1871.09,1\n1871.1,2\n1871.11,3\n", "M", {"n": [1, 2, 3]}, ""),
+        ("Year,I,II,III,IV\n2023,1,2,3,4\n2024,5,,,\n", "Q", {"value": [1, 2, 3, 4, 5]}, ""),
+        ("Year,mm_Jan,mm_Feb,mm_Mar\n2023,1,2,3\n", "M", {"value": [1, 2, 3]}, ""),
+        (
+            f"year,{','.join(f'{n}月' for n in range(1, 13))}\n2023,{numbers(0, 12)}\n",
+            "M",
+            {"value": [*range(12)]},
+            "",
+        ),
+        (
+            "date,8:00,16:00,0:00\n2024-01-01,1,2,3\n2024-01-02,4,5,6\n",
+            "8H",
+            {"value": [1, 2, 3, 4, 5, 6]},
+            "",
+        ),
+        ("Jahr,Monat,Tag,Stunde,t\n2024,1,1,0,1\n2024,1,1,1,2\n", "H", {"t": [1, 2]}, ""),
+        ("Year,Month,Date,t\n2024,1,31,1\n2024,2,1,2\n", "D", {"t": [1, 2]}, ""),
+        ("date,hour,t\n2024-01-01,930,1\n2024-01-01,1000,2\n", "30T", {"t": [1, 2]}, ""),
+        (
+            "t,Datum,Uhrzeit\n"
+            + "".join(f"{n},2024-01-0{1 + n // 2},{n % 2 * 12}:00\n" for n in range(4)),
+            "12H",
+            {"t": [0, 1, 2, 3]},
+            "",
+        ),
+        (
+            "item_id,date,hour,y\n"
+            + "".join(f"{'ab'[n % 2]},2024-01-0{1 + n // 2},{n * 5},{n}\n" for n in range(4)),
+            "D",
+            {"a": [0, 2], "b": [1, 3]},
+            "'hour'",
+        ),
+        (
+            "Entity,Code,Year,n\nChad,TD,2023,1\nChad,TD,2024,2\nPeru,PE,2023,3\nPeru,PE,2024,4\n",
+            "A",
+            {"Chad": [1, 2], "Peru": [3, 4]},
+            "'Code'",
+        ),
+        (
+            "Store,Year,n\n1,2023,1\n1,2024,2\n2,2023,3\n2,2024,4\n",
+            "A",
+            {"1": [1, 2], "2": [3, 4]},
+            "",
+        ),
+        (
+            "Sales report,North,Final\n\nTag,101,102\n2024-01-01,1,2\n2024-01-02,3,4\n",
+            "D",
+            {"101": [1, 3], "102": [2, 4]},
+            "1 row",
+        ),
+        (
+            "name,2023,2024\nwell,1,2\nSource: river,3,4\n",
+            "A",
+            {"Source: river": [3, 4], "well": [1, 2]},
+            "",
+        ),
+        ("code,2019/20,2020/21\n7,1,2\n8,3,4\n", "A", {"7": [1, 2], "8": [3, 4]}, ""),
         ("Quarter,n\n2000:4,1\n2001:1,2\n", "Q", {"n": [1, 2]}, ""),
     ],
 )
@@ -153,6 +215,24 @@ def test_layouts(read, text, freq, series, left_out):
             {"missing": "M"},
             ("D", {"y": [1, 2]}),
         ),
+        (
+            f"day,{','.join(f'hh_{n}' for n in range(48))}\n2024-01-01,{numbers(0, 48)}\n",
+            "may be series, or the times of each row",
+            {"across": True},
+            ("30T", {"value": [*range(48)]}),
+        ),
+        (
+            "Tag,2001,2010\n20240101,1,2\n20240102,3,4\n",
+            "`time_column`, or `across`",
+            {"time_column": "Tag"},
+            ("D", {"2001": [1, 3], "2010": [2, 4]}),
+        ),
+        (
+            "Date,a,Date2,b\n2024-01-01,1,2020-01-01,3\n2024-01-02,2,2020-02-01,4\n",
+            "'Date', 'Date2', more than one looks like the times",
+            {"time_column": "Date2", "value_columns": "b"},
+            ("M", {"b": [3, 4]}),
+        ),
         ("ds,y\n1,1\n2,2\n", "`freq`, to step", {"freq": "step"}, ("step", {"y": [1, 2]})),
     ],
 )
@@ -180,6 +260,13 @@ def test_a_stray_quote_swallows_no_rows(read, rows, closed, order):
         ("ds,y\n31.02.2024,1\n13.03.2024,1\n14.03.2024,1\n", "row 2: '31.02.2024' is not a time"),
         ("week,Mon,Tue,Wed,Thu,Fri\n2024-01-01,1,2,3,4,5\n", "a column for each day of the week"),
         ("Year,Oct,Nov,Dec,Jan\n2023,1,2,3,4\n", "run into a second year"),
+        ("date,6:00,14:00,22:00,2:00\n2024-01-01,1,2,3,4\n", "run into a second day"),
+        ("time,n\n2024.000,1\n2024.019,2\n", "row 3: the decimal year 2024.019 is no month"),
+        (
+            "site,year,n\na,2022,1\n,2023,2\n,2024,3\nb,2022,4\n,2023,5\n,2024,6\n",
+            "row 3: it names no series in 'site'",
+        ),
+        ("Year,Q1,Q2,Q3,Q4\n2019/20,1,2,3,4\n", "row 2: '2019/20-Q1' is not a time"),
         ("Month,n\nNov,1\nDec,2\n", "row 2: 'Nov' is not a time"),
         ("year,period,n\n2023,25,1\n2023,26,2\n2024,1,3\n", "row 2: '2023-25' is not a time"),
         ("id,2023,2024\na,1,2\na,3,4\n", "row 3: its series has the same name as row 2"),
@@ -259,8 +346,22 @@ def test_a_high_level_flattens_neither_values_nor_windows(read):
     np.testing.assert_array_equal(windows, np.float32([rise, 1000.1 + rise]))
 
 
-def test_a_command_prints_what_it_read_once(tmp_path):
+@pytest.fixture
+def squares(tmp_path):
     pd.DataFrame({"ds": DAYS, "y": np.arange(30) ** 2}).to_csv(tmp_path / "a.csv", index=False)
-    command = ["evaluate", "seasonal-naive", "--benchmark", tmp_path / "a.csv", "--horizon", 2]
-    result = CliRunner().invoke(main, map(str, [*command, "--out", tmp_path / "o.csv"]))
-    assert result.stderr.count("a.csv: 1 series of frequency D from 2024-01-13 to 2024-02-11") == 1
+    return tmp_path / "a.csv"
+
+
+LINE = "1 series of frequency D from 2024-01-13 to 2024-02-11, with 30 values and 0 missing"
+
+
+def test_a_command_prints_what_it_read_once(squares):
+    command = ["evaluate", "seasonal-naive", "--benchmark", squares, "--horizon", 2]
+    result = CliRunner().invoke(main, map(str, [*command, "--out", squares.with_name("o.csv")]))
+    assert result.stderr.count(f"a.csv: {LINE}") == 1
+
+
+def test_a_script_without_logging_is_told_too(squares):
+    script = f"import mixpick; mixpick.read_series({str(squares)!r})"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert result.stderr == f"{squares}: {LINE}\n"

@@ -1,30 +1,34 @@
 """Random series, written by pandas in each layout and spelling, read back equal or are refused."""
 
+import bz2
 import gzip
 import io
+import lzma
 import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from mixpick import MixpickError, read_series
 
 DAYS = ["%Y-%m-%d", "%d.%m.%Y", "%-m/%-d/%y", "%Y%m%d", "%d %b %Y", "%B %d, %Y"]
-CLOCKS = [" %H:%M", "T%H:%M:%S", " %-I:%M %p", " %H.%M.%S", " %H:%M:%SZ", " %H:%M+01:00"]
+CLOCKS = [" %H:%M", "T%H:%M:%S", " %-I:%M %p", " %H.%M.%S", " %H:%M:%SZ", " %H:%M+00:00"]
 TIMES = [day + clock for day in DAYS[:3] for clock in CLOCKS]
 # For each alias: its name, the spellings of one column, and the parts that may be columns.
 CALENDARS = {
     "15min": ("15T", [*TIMES, "%Y%m%d%H%M", "%s"], ["year", "month", "day", "hour", "minute"]),
-    "h": ("H", [*TIMES, "%Y%m%d%H"], ["year", "month", "day", "hour"]),
+    "h": ("H", [*TIMES, "%Y%m%d%H", "%Y-%m-%d %-I %p"], ["year", "month", "day", "hour"]),
+    "bh": ("H", TIMES, ["year", "month", "day", "hour"]),
     "D": ("D", DAYS, ["year", "month", "day"]),
-    "B": ("B", DAYS, ["year", "month", "day"]),
-    "W-MON": ("W", [*DAYS, "%G-W%V", "%G%V"], ["year", "month", "day"]),
+    "B": ("B", DAYS, ["year", "doy"]),
+    "W-MON": ("W", [*DAYS, "%G-W%V", "%G%V"], ["year", "week"]),
     "SMS": ("SM", DAYS, ["year", "month", "day"]),
-    "MS": ("M", [*DAYS, "%Y-%m", "%b-%y", "%Y%m"], ["year", "month"]),
+    "MS": ("M", [*DAYS, "%Y-%m", "%b-%y", "%Y%m", "decimal"], ["year", "month"]),
     "ME": ("M", DAYS, ["year", "month"]),
     "QS": ("Q", [*DAYS, "%YQ%q", "%Y.%q"], ["year", "quarter"]),
-    "YS": ("A", ["%Y", "%Y-%m-%d"], ["year"]),
+    "YS": ("A", ["%Y", "%Y-%m-%d", "fiscal"], ["year"]),
 }
 NUMBERS = [
     *("{:.2f}".format, "{:,.2f}".format, "{:.8e}".format),
@@ -35,6 +39,7 @@ NUMBERS = [
 ]
 BLANKS = ["", "NA", "N/A", "#N/A", "NaN", "null", "None", "-", ".", "..", "?", ":", "***"]
 NAMES = [["north", "süd", "St. Ives, UK"], ["101", "102", "103"], ["V1", "V2", "V3"], ["a"]]
+MONTHS = pd.date_range("2024", periods=12, freq="MS").strftime("%b").tolist()
 
 
 def pick(random, choices):
@@ -44,6 +49,10 @@ def pick(random, choices):
 def spelled(times, form):
     if form == "%s":
         return times.as_unit("s").asi8.astype(str)
+    if form == "decimal":
+        return (times.year + (times.month - 1) / 12).map("{:.3f}".format)
+    if form == "fiscal":
+        return times.year.map(lambda year: f"{year}/{(year + 1) % 100:02}")
     return (times.to_period("Q") if "%q" in form else times).strftime(form)
 
 
@@ -56,7 +65,10 @@ def long(cells, times, parts):
 
 
 def in_parts(cells, times, parts):
-    return cells.assign(**{part: getattr(cells.index, part) for part in parts})
+    if "week" in parts:
+        return cells.join(cells.index.isocalendar()[parts])
+    columns = {part: getattr(cells.index, part.replace("doy", "dayofyear")) for part in parts}
+    return cells.assign(**columns)
 
 
 def date_and_clock(cells, times, parts):
@@ -81,14 +93,27 @@ def parts_across(cells, times, parts):
     key = "year" if forms[0] == "%Y" else "date"
     table = long(cells, times, parts).assign(**{key: row}, label=label)
     table = table.pivot(index=["unique_id", key], columns="label", values="y")
-    return table[list(dict.fromkeys(label))].fillna("").reset_index()
+    order = sorted(set(label), key=MONTHS.index if "Jan" in label else None)
+    return table[order].fillna("").reset_index()
 
 
-LAYOUTS = [wide, long, in_parts, date_and_clock, row_for_each_series, two_header_rows, parts_across]
+def years_across(cells, times, parts):
+    part, form = ("month", "%b") if parts[-1] == "month" else ("quarter", "Q%q")
+    row, year = (np.tile(spelled(cells.index, each), cells.shape[1]) for each in (form, "%Y"))
+    table = long(cells, times, parts).assign(**{part: row}, year=year)
+    return (
+        table.pivot(index=["unique_id", part], columns="year", values="y").fillna("").reset_index()
+    )
+
+
+LAYOUTS = [wide, long, in_parts, date_and_clock, row_for_each_series, two_header_rows]
+LAYOUTS += [parts_across, years_across]
+ALIASES = {parts_across: ["15min", "h", "MS", "QS"], years_across: ["MS", "QS"]}
+PACKERS = [gzip.compress, bz2.compress, lzma.compress, lambda text: pa.compress(text, "zstd", True)]
 
 
 def saved(table, random):
-    kind = pick(random, ["csv", "csv", "gz", "zip", "xlsx", "parquet", "arrow"])
+    kind = pick(random, ["csv", "csv", "packed", "zip", "xlsx", "parquet", "arrow"])
     file = io.BytesIO()
     if kind == "xlsx":
         table.to_excel(file, index=False, startrow=pick(random, [0, 2]))
@@ -99,7 +124,7 @@ def saved(table, random):
         text = pick(random, ["", "Report of 2024\n\n"]) + text + pick(random, ["", "\nSource: us"])
         content = text.encode(pick(random, ["utf-8", "utf-8-sig", "utf-16", "cp1252"]))
         if kind != "zip":
-            return gzip.compress(content) if kind == "gz" else content
+            return pick(random, PACKERS)(content) if kind == "packed" else content
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr("data.csv", content)
     return file.getvalue()
@@ -122,11 +147,16 @@ def assert_same(data, frame, freq, prefix=""):
         column = frame[name]
         expected = column[column.first_valid_index() : column.last_valid_index()]
         np.testing.assert_array_equal(values, expected)
+    for key, name in zip(data.series if data.times else (), sorted(frame), strict=False):
+        times = pd.DatetimeIndex(data.times[key].astype("M8[s]")), frame[name].dropna().index
+        # Without its day, a month is dated by its first.
+        found, written = (each.to_period("M") if freq == "M" else each for each in times)
+        assert found.tolist() == written.tolist()
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_tables(tmp_path, layout):
-    aliases = ["15min", "h", "MS", "QS"] if layout is parts_across else list(CALENDARS)
+    aliases = ALIASES.get(layout, list(CALENDARS))
     refusals, rounds = [], 60
     for seed in range(rounds):
         random = np.random.default_rng([seed, LAYOUTS.index(layout)])
@@ -146,6 +176,7 @@ def test_tables(tmp_path, layout):
         if layout is two_header_rows and frame.shape[1] == 1:
             frame.columns = list(data.series)  # Either row tells one series apart.
         assert_same(data, frame, freq, "Close/")
+        assert data.times
     assert all("`" in refusal for refusal in refusals), refusals
     assert len(refusals) < rounds / 4, refusals
 

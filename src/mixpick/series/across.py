@@ -38,7 +38,7 @@ def find_across(table: Table, options: ReadingOptions) -> Labels | None:
     texts = {p: text for p, text in labels.texts.items() if p or holds_numbers(columns[p], None)}
     others = [place for place in table.filled() if place not in texts]
     year, month = (find_part(table, part) is not None for part in ("year", "month"))
-    dated = any(holds_dates(columns[place]) for place in others)
+    dated = any(holds_dates(columns[place]) for place in others if table.keys[place] != "year")
     time = table.find(*TIME_NAMES, *PERIOD_NAMES)
     timed = options.time_column or (time is not None and re.search(r"\d", str(columns[time][0])))
     if kind == "weekday" and (timed or dated):
@@ -48,15 +48,12 @@ def find_across(table: Table, options: ReadingOptions) -> Labels | None:
         )
     months = [text[:3].lower() for text in texts.values()]
     if kind == "month" and "jan" in months[1:] and "dec" in months[: months.index("jan")]:
-        raise MixpickError(
-            f"{table.path}: the months of each row run into a second year, and the file does not "
-            "tell which of the two it names: give each month a row with its date"
-        )
+        raise _runs_over(table, "month", "year")
     if kind in ("month", "quarter", "weekday"):
         dated |= kind in table.keys  # The columns then mark each row's month with a 1.
         return Labels(kind, texts) if not dated and _parts(table, others, ["year"]) else None
     if kind in ("time", "hour"):
-        return Labels(kind, texts) if dated or (year and month) else None
+        return Labels(kind, _within_a_day(table, texts)) if dated or (year and month) else None
     if kind == "year" and not (year or dated) and _parts(table, others, _OF_A_YEAR):
         return Labels("year of", texts)
     if kind == "step" and (timed or dated):
@@ -67,18 +64,42 @@ def find_across(table: Table, options: ReadingOptions) -> Labels | None:
                 f"{table.path}: its {len(texts)} numbered columns may be series, or the {part}s of "
                 f"each row. Set the reading option `across` to false for series, or else to true"
             )
+        if part == "time" and options.across:
+            minutes = enumerate(range(0, 1440, 1440 // len(texts)), min(texts))
+            texts = {place: "{}:{:02}".format(*divmod(minute, 60)) for place, minute in minutes}
         if part and options.across:
             return Labels(part, texts)
     # Steps are told from series by a column of names, which must not be one of odd dates.
     names = [str(columns[p][0]) for p in others if not holds_numbers(columns[p], None)]
-    is_named = not re.search(_TIME_WORDS, names[0]) if names else NAMING.fullmatch(table.keys[0])
-    is_wide = timed or (dated and kind != "date") or (kind == "step" and not is_named)
+    is_code = NAMING.fullmatch(table.keys[0]) or re.search("name|code|fips|zip", table.keys[0])
+    is_named = not re.search(_TIME_WORDS, names[0]) if names else is_code
+    # Beside years too, a column of plain numbers may count the times.
+    needs_names = kind == "step" or (kind == "year" and others)
+    is_wide = timed or (dated and kind != "date") or (needs_names and not is_named)
     return Labels(kind, texts) if options.across or not is_wide else None
+
+
+def _runs_over(table: Table, part: str, whole: str) -> MixpickError:
+    return MixpickError(
+        f"{table.path}: the {part}s of each row run into a second {whole}, and the file does not "
+        f"tell which of the two it names: give each {part} a row with its date"
+    )
+
+
+def _within_a_day(table: Table, texts: dict[int, str]) -> dict[int, str]:
+    """A last column of 0:00 ends the day."""
+    hours = [int(text.split(":")[0]) for text in texts.values()]
+    falls = np.flatnonzero(np.diff(hours) < 0)
+    if len(falls) != 1 or hours[-1] > hours[0]:
+        return texts
+    if not re.fullmatch("0+(:00)*", texts[max(texts)]):
+        raise _runs_over(table, "time", "day")
+    return texts | {max(texts): "24:00"}
 
 
 def _part(count: int, year: bool, month: bool, dated: bool) -> str | None:
     if dated or (year and month):
-        return {24: "hour", 31: None if dated else "day"}.get(count)
+        return {24: "hour", 48: "time", 96: "time", 31: None if dated else "day"}.get(count)
     return {4: "quarter", 12: "month", 52: "week", 53: "week"}.get(count) if year else None
 
 

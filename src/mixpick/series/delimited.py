@@ -23,14 +23,15 @@ from mixpick.series.tables import Table, as_mask, tidied
 from mixpick.series.times import is_date
 
 _DELIMITERS = "\t;|,"  # The comma is last, because it loses a tie: it may be the decimal mark.
-_HEAD_ROWS, _FEWEST_HEAD_ROWS, _HEAD_CHARACTERS = 500, 20, 100_000
+_FEWEST_HEAD_ROWS, _HEAD_CHARACTERS = 20, 100_000
+_CREDIT = r"(?i)©|\W*(sources?|notes?|quelle|fuente|fonte|generated|exported)( ?:| (on|at) )"
 _UNCLOSED = "a quote opens here and is not closed, so that it swallows the next rows: remove it"
 
 
 def read_csv(path: Path, text: bytes, delimiter: str | None = None) -> Table:
     """`text` is UTF-8."""
     file = io.TextIOWrapper(io.BytesIO(text), "utf-8-sig", newline="")
-    lines = file.readlines(_HEAD_CHARACTERS)[:_HEAD_ROWS]
+    lines = file.readlines(_HEAD_CHARACTERS)
     lines += islice(file, max(0, _FEWEST_HEAD_ROWS - len(lines)))
     delimiter = delimiter or max(_DELIMITERS, key=lambda each: _usual_count(lines, each))
     reader = csv.reader(lines, delimiter=delimiter)
@@ -89,11 +90,12 @@ def _parse(
             return "error"
         cells = next(csv.reader([line], delimiter=delimiter), [])
         is_comment = line.startswith("#") and not any(map(is_number, cells[1:]))
-        is_note = not any(cells[1:]) and not re.match(r"\W*\d", line)
         if is_comment or not "".join(cells).strip():
             ragged[number] = None
             comments.extend([number] * is_comment)
-        elif not any(cells[width:]) and (may_end_early or is_note or not any(names[len(cells) :])):
+        elif _is_note([cell for cell in cells if cell]):
+            ragged[number] = [" ".join(cells), *[""] * (width - 1)]
+        elif not any(cells[width:]) and (may_end_early or not any(names[len(cells) :])):
             ragged[number] = (cells + [""] * width)[:width]
         else:
             problems.append(
@@ -130,9 +132,18 @@ def _parse(
     return cells.rename_columns(names), rows, len(comments)
 
 
+def _is_note(cells: list[str]) -> bool:
+    """Whether the filled cells of a row credit a source, or are one of words or of ornament."""
+    if re.match(_CREDIT, cells[0]):
+        return sum(is_number(cell) or is_date(cell) for cell in cells[1:3]) < 2
+    is_text = re.search(r"[^\W\d]{2}|^\D*$", cells[0]) and not is_date(cells[0])
+    return len(cells) == 1 and bool(is_text)
+
+
 def _without_footnotes(table: Table) -> tuple[Table, int]:
-    """The last rows are notes if each is one cell that begins with no digit."""
-    ends = (column[-_FEWEST_HEAD_ROWS:].to_pylist()[::-1] for column in table.columns)
-    cells = ([cell for cell in row if cell] for row in zip(*ends, strict=True))
-    notes = next((n for n, row in enumerate(cells) if row[1:] or re.match(r"\W*\d", row[0])), 0)
-    return table.take(np.arange(len(table.rows) - notes)) if notes else table, notes
+    def is_note(row: int) -> bool:
+        return _is_note([cell for column in table.columns if (cell := column[row].as_py())])
+
+    rows = range(len(table.rows))
+    notes = next((count for count, row in enumerate(rows[::-1]) if not is_note(row)), 0)
+    return table.take(np.arange(len(rows) - notes)) if notes else table, notes

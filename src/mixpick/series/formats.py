@@ -9,7 +9,7 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -67,7 +67,7 @@ def _parse(path: Path, content: bytes, sheet: str | None, others: list[str]) -> 
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11")):
         return read_csv(path, _sheet_as_csv(content, sheet, others), "\t")
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-    if text.count("\0", 0, 1000) > 20:
+    if text.count("\0", 0, 1000) > 20 or re.match(r'(?i)[\[\s]*\{\s*"|<[?!h]', text[:100]):
         raise ValueError("it is in no format that can be read: save it as CSV in UTF-8")
     if re.search(r"(?m)^@data\s*$", text[:100_000]):
         return read_tsf(path, text)
@@ -134,6 +134,8 @@ def _spelled(cell: Any) -> str:
     if isinstance(cell, float):
         # A fourth decimal shows that the point of 1.234 separates no thousands.
         return re.sub(r"(\.\d{3})$", r"\g<1>0", repr(cell).removesuffix(".0"))
+    if isinstance(cell, datetime) and cell.microsecond >= 990_000:
+        cell += timedelta(microseconds=10**6 - cell.microsecond)  # Times that are added up drift.
     if isinstance(cell, timedelta):
         return "{}:{:02}".format(*divmod(round(cell.total_seconds() / 60), 60))
     return cell.value if isinstance(cell, CellError) else str(cell)

@@ -77,8 +77,8 @@ def _refuse_duplicates(table: Table, ticks: np.ndarray, follows: np.ndarray, wha
             row + 1,
             f"it has {what} row {table.rows[row]}, in the same series. If they are different "
             "series, set the reading option `id_columns`; if another column has the whole time, "
-            "`time_column`; and if the clocks went back, `time_zone`. Otherwise delete or add up "
-            "the duplicates",
+            "`time_column`; and if the clocks went back, `time_zone`. If another column has the "
+            "rest of the time, join the two. Otherwise delete or add up the duplicates",
         )
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from mixpick.series.numbers import MISSING, is_number
@@ -11,17 +11,21 @@ from mixpick.series.tables import column_key
 from mixpick.series.times import MONTH, WEEKDAY, is_date
 
 _USUAL_NAMES = {"ds", "date", "time", "timestamp", "unique_id", "item_id", "y", "target", "value"}
-# Twelve lines, which run from January to December in most languages of Europe.
-_YEAR_OF_MONTHS = r"(?i)(j[aä]n|ene|gen)\D*\nf[eé][bv]\D*\nnov\D*\nd[eéi]\D*"
+# The first and the last of a year's columns, in several languages and as Roman numerals.
+_ENDS_OF_A_YEAR = {
+    ("month", 12): r"(j[aä]n|ene|gen)\D*\n(d[eéi])\D*|sty.*\ngru.*|led.*\npro.*|tammi.*\njoulu.*"
+    r"|oca.*\nara.*|янв.*\nдек.*|i\nxii|djf\nndj|1[月월]\n12[月월]",
+    ("quarter", 4): r"i\niv|1\. ?q\D*\n4\. ?q\D*|1q\n4q",
+}
 # What a label may be, how it is spelled, and how many it takes to be more than a coincidence.
 _LABELS = {
-    "month": (rf"({MONTH})\.?", 3),
+    "month": (rf"(?:\D*[ _.])?({MONTH})\.?(?:[ _]\D*)?", 3),
     "weekday": (rf"({WEEKDAY})\.?", 5),
     "quarter": (r"(?:q|qtr|quarter)[ _]?([1-4])", 4),
     "time": (r"(\d\d?:\d\d(?::\d\d)?)(?: ?- ?\d\d?:\d\d)?", 3),
     "year": (r"(?:x|y|yr)?((?:1[5-9]|2[01])\d\d)(?: \[yr\d+\])?", 2),
     "hour": (r"(?:h|hr|he|hour)[ _]?(\d\d?)", 23),
-    "step": (r"(?:[vdtfxmwp]|day|wk|week|month|period|step|value)?[ _]?(\d+)", 8),
+    "step": (r"(?:[vdtfxmwp]|day|wk|week|month|period|step|value|hh)?[ _]?(\d+)", 8),
 }
 
 
@@ -34,9 +38,10 @@ class Labels(NamedTuple):
 
 def time_labels(names: Sequence[str], fewest: int | None = None) -> Labels | None:
     """The columns that are named after times or parts of them, if most are."""
-    for first in range(min(len(names) - 11, 8)):
-        if re.fullmatch(_YEAR_OF_MONTHS, "\n".join(names[first : first + 12])):
-            return Labels("month", {first + n: str(n + 1) for n in range(12)})
+    for ((kind, count), ends), first in product(_ENDS_OF_A_YEAR.items(), range(8)):
+        year = names[first : first + count]
+        if len(year) == count > len(names) - 9 and re.fullmatch(ends, _ends(year)):
+            return Labels(kind, {first + n: str(n + 1) for n in range(count)})
     for kind, (pattern, usual) in [*_LABELS.items(), ("date", (r"x?(.*\d.*)", 2))]:
         matches = map(re.compile(pattern, re.IGNORECASE).fullmatch, names)
         texts = {place: match[1] for place, match in enumerate(matches) if match}
@@ -55,6 +60,10 @@ def time_labels(names: Sequence[str], fewest: int | None = None) -> Labels | Non
         if enough and len(set(texts.values())) == len(texts):
             return Labels(kind, texts)
     return None
+
+
+def _ends(names: Sequence[str]) -> str:
+    return f"{names[0]}\n{names[-1]}".lower()
 
 
 def _is_word(cell: str) -> bool:
@@ -116,14 +125,19 @@ def _down(head: list[list[str]], full: list[int]) -> tuple[list[str], int, int]:
         words = [column_key(cell) for cell in head[place] if _is_word(cell)]
         return len(words) + len(_USUAL_NAMES.intersection(words)), place
 
-    # A title may hold a date too, but two rows in a run do not.
-    start = next((n for n in range(len(full)) if all(map(is_data, full[n : n + 2]))), 0)
+    # A title may hold a date too, but two full rows in a run do not.
+    runs = (n for n in range(len(full)) if all(map(is_data, full[n : n + 2])))
+    start = next((n for n in runs if len(head[full[n]]) >= min(map(len, late[:9]))), 0)
     if not (above := full[:start]):
         raise ValueError("expected a header row that names the columns, above the first time")
     # A small table of its own may stand above, with more columns than the data have.
     fitting = [n for n in above if not any(head[n][len(late[0]) :]) and likeness(n)[0] > 1]
     wider = [n for n in above if fitting and n < fitting[-1] and any(head[n][len(late[0]) :])]
     top = max({*above} - {*wider}, key=likeness)
+    last = above[-1]
+    # A header of numbers, such as those of articles, has fewer words than the title above it.
+    if last > top + 1 and not any(head[last - 1]) and any(head[last + 1]):
+        top = last if _is_clear(head[last], late[0], key) and likeness(last)[0] == 1 else top
     names, clear = head[top], _is_clear(head[top], late[0], key)
     for first in full[above.index(top) + 1 : start + 1]:
         cell = "".join(head[first][key : key + 1])

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -22,10 +23,13 @@ PERIOD_NAMES = (
 )
 # Short names count only above such numbers, since MO is also a state and HR a heart rate.
 _ALIASES = {
-    "year": (["yr"], r"\d{4}"),
-    "month": (["mo", "mon", "mnth"], r"0?[1-9]|1[0-2]"),
-    "day": (["dy"], r"[0-3]?\d"),
-    "hour": (["hr", "he", "hour_ending"], r"([01]?\d|2[0-4])(:00)*"),
+    "year": (["yr", "yyyy", "jahr", "année", "año", "ano", "anno"], r"\d{4}"),
+    "month": (["mo", "mon", "mnth", "mm", "monat", "mois", "mes", "mese"], r"0?[1-9]|1[0-2]"),
+    "day": (["dy", "dd", "date", "tag", "jour", "día", "dia", "giorno"], r"[0-3]?\d"),
+    "hour": (
+        ["hr", "hh", "he", "hour_ending", "stunde", "heure", "hora", "ora"],
+        r"([01]?\d|2[0-4])(:00)*",
+    ),
     "part of year": (["period"], r"[MQ]?\d\d?"),
 }
 _CALENDARS = {
@@ -36,7 +40,17 @@ _CALENDARS = {
     ("year", "quarter"): "-Q",
     ("year", "part of year"): "-",
 }
-_COUNTER_NAMES = ("hour", "minute", "weekday", "id", "index", "rownames", "decimal_date")
+_COUNTER_NAMES = (
+    "hour",
+    "minute",
+    "weekday",
+    "doy",
+    "id",
+    "index",
+    "rownames",
+    "record",
+    "decimal_date",
+)
 NAMING = re.compile(
     r"(.*_)?(id|store|shop|dept|item|sku|product|station|site|sensor|device|meter|series)"
     r"(_?(no|nr|nbr|number|code|name))?"
@@ -63,7 +77,7 @@ def find_layout(table: Table, options: ReadingOptions, values: Sequence[int] = (
     cells = [_whole(table.columns[place]) for place in parts]
     texts = (each.cast(pa.string()) for each in cells)
     times = cells[0] if len(parts) == 1 else pc.binary_join_element_wise(*texts, glue)
-    if clock := _clock_columns(table, times, taken):
+    if clock := _clock_columns(table, times, taken, len(parts) > 1):
         times, taken = _with_clock(table, times, clock), {*taken, *clock}
     filled = table.filled()
     free = [place for place in filled if place not in taken and table.names[place]]
@@ -77,12 +91,22 @@ def find_layout(table: Table, options: ReadingOptions, values: Sequence[int] = (
         ids, remarks = _id_columns(table, times, free, options)
     free = [place for place in free if place not in ids]
     values = values or _value_columns(table, time, bool(ids), free, options)
+    if not (ids or options.time_column):
+        _refuse_second_times(table, time, values)
     names = [table.names[place] for place in values]
     if len(set(names)) < len(names):
         raise MixpickError(f"{table.path} has the column {max(names, key=names.count)!r} twice")
     table.leave_out_all_but({*taken, *ids, *values})
     name = column_key(table.names[parts[-1]])
     return Layout(times, name, ids, values, [] if options.value_columns else remarks)
+
+
+def _refuse_second_times(table: Table, time: int, values: Sequence[int]) -> None:
+    """Tables may stand side by side, each with its own dates."""
+    for place in range(min(values), max(values)):
+        cells, is_namesake = table.columns[place], table.keys[place].startswith(table.keys[time])
+        if is_namesake and holds_dates(cells) and not cells.equals(table.columns[time]):
+            raise _unclear(table, "the times", "time_column", [time, place])
 
 
 def named(table: Table, names: Sequence[str] | None) -> list[int]:
@@ -117,35 +141,54 @@ def _date_columns(table: Table, given: str | None) -> tuple[list[int], str]:
     """One column, or those of a year and its parts, with the text that joins them to a date."""
     if given:
         return named(table, [given]), ""
-    if (place := table.find(*TIME_NAMES)) is not None:
+    place = table.find(*TIME_NAMES)
+    if place is not None and place != find_part(table, "day"):
         return [place], ""
     dated = [place for place, column in enumerate(table.columns) if holds_dates(column)]
+    dated = [place for place in dated if table.keys[place] != "year"]  # As in 2019/20.
     if len(dated) == 1:
         return dated, ""
     for parts, glue in _CALENDARS.items():
         places = [place for part in parts if (place := find_part(table, part)) is not None]
         if len(places) == len(parts):
             return places, glue
-    if (place := table.find(*PERIOD_NAMES)) is None:
+    if (place := table.find(*TIME_NAMES, *PERIOD_NAMES)) is None:
         raise _unclear(table, "the times", "time_column", dated)
     return [place], ""
 
 
-def _clock_columns(table: Table, days: pa.ChunkedArray, taken: set[int]) -> list[int]:
+def _clock_columns(
+    table: Table, days: pa.ChunkedArray, taken: set[int], in_parts: bool
+) -> list[int]:
     """The time of day, if it stands apart from the date: whole, or as an hour and its parts."""
     hour, time = find_part(table, "hour"), table.find("time")
-    free = [p for p in (time, hour, 1) if p is not None and p in {*table.filled()} - taken]
+    free = [place for place in table.filled() if place not in taken]
     if pc.any(pc.match_substring_regex(_bare(days[:1000]), r":|^\d{9}|^\d{1,7}$")).as_py():
         return []
-    for place in free:
-        text = str(table.columns[place][0])
-        if re.fullmatch(CLOCK, text) and (":" in text or place == time):
+    # Where a series has one row a day, an hour may be that of the day's peak.
+    repeats = cache(lambda: in_parts or _days_repeat(table, days))
+    for place in sorted(free, key=lambda place: (place != time, place != hour)):
+        cells = table.columns[place]
+        is_clock = re.fullmatch(CLOCK, text := str(cells[0])) and (":" in text or place == time)
+        if is_clock and (place in (time, hour, 1) or (_is_repetitive(cells) and repeats())):
             return [place]
-    # Beside a date that never repeats, an hour may be that of the day's peak.
-    if hour not in free or (len(taken) == 1 and len(days.unique()) == len(days)):
+    if hour is None and time in free and str(table.columns[time][0]).isdigit():
+        hour = time if _is_repetitive(table.columns[time]) else None
+    if hour not in free or not repeats():
         return []
     parts = (hour, table.find("minute"), table.find("second"))
     return [place for place in parts if place is not None]
+
+
+def _is_repetitive(cells: pa.ChunkedArray) -> bool:
+    return 3 * len(cells.unique()) <= 2 * len(cells)
+
+
+def _days_repeat(table: Table, days: pa.ChunkedArray) -> bool:
+    """Within a series, as far as the names of the columns tell series apart."""
+    names = (table.columns[p] for p in table.filled() if NAMING.fullmatch(table.keys[p]))
+    keys = pa.table({str(n): key for n, key in enumerate([days, *filter(_is_repetitive, names)])})
+    return len(keys.group_by(keys.column_names).aggregate([])) < len(days)
 
 
 def _whole(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -162,6 +205,10 @@ def _bare(days: pa.ChunkedArray) -> pa.ChunkedArray:
 
 def _with_clock(table: Table, days: pa.ChunkedArray, places: Sequence[int]) -> pa.ChunkedArray:
     parts = [pc.utf8_lpad(_whole(table.columns[p]).cast(pa.string()), 2, "0") for p in places]
+    if pc.any(pc.match_substring_regex(parts[0], r"^\d{3,4}$")).as_py():  # 930 is 09:30.
+        parts[0] = pc.replace_substring_regex(
+            pc.utf8_lpad(parts[0], 4, "0"), r"^(..)(..)$", r"\1:\2"
+        )
     clock = pc.binary_join_element_wise(*parts, ":")
     clock = pc.replace_substring_regex(clock, r"^\d\d$", r"\0:00")
     return pc.binary_join_element_wise(_bare(days), clock, " ")
@@ -174,19 +221,25 @@ def _id_columns(
     place = table.find("unique_id", "item_id", "series_id")
     if place is not None and place in free:
         return [place], []
-    texts, numbers = list[int](), list[int]()
+    texts, numbers, sparse = list[int](), list[int](), list[int]()
     for place in free:
         cells, key = table.columns[place], table.keys[place]
         is_text = cells.type == pa.string() and not holds_numbers(cells, options.missing)
         is_text |= key.split("_")[-1] == "id"
-        may_name = (is_text or NAMING.fullmatch(key)) and 2 * cells.null_count < len(cells)
+        # A name may stand only in the first row of its series, as in merged cells.
+        is_filled = 2 * cells.null_count < len(cells)
+        if is_text and not is_filled and place == 0 and cells[0].is_valid:
+            sparse = [place]
+        may_name = (is_text or NAMING.fullmatch(key)) and is_filled
         if may_name and 1 < len(cells.drop_null().unique()) < len(cells) - cells.null_count:
             (texts if is_text else numbers).append(place)
-    if not texts + numbers or len(times.unique()) > 0.9 * len(times):
+    if not (found := texts or numbers or sparse) or len(times.unique()) > 0.9 * len(times):
         return [], texts + numbers
-    if len(texts) > 1:
-        raise _unclear(table, "the names of the series", "id_columns", texts)
-    return texts, []
+    # A name and its code tell the same rows apart.
+    counts = (len(table.joined(some, "/").unique()) for some in (found, found[:1]))
+    if len(found) > 1 and len(set(counts)) > 1:
+        raise _unclear(table, "the names of the series", "id_columns", found)
+    return found[:1], []
 
 
 def require_remarks(table: Table, places: Sequence[int], instants: np.ndarray) -> None:

@@ -8,13 +8,31 @@ from mixpick.series.calendars import DAY
 from mixpick.series.tables import Table, as_mask
 
 _NUMBERED = r"(?i)^(?P<year>1[5-9]\d\d|2[01]\d\d)(?P<glue>\W?w*|\Ww+\W)(?P<number>\d\d?)$"
+_DECIMAL = r"^(1[5-9]|2[01])\d\d(\.\d+)?$"
+
+
+def _all_match(column: pa.ChunkedArray, pattern: str) -> bool:
+    flags = (pc.match_substring_regex(cells, pattern) for cells in (column[:1], column))
+    return all(as_mask(each).all() for each in flags)
+
+
+def _any_match(column: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column, pattern)).as_py())
+
+
+def with_last_zero(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Saved as a number, the 2024.10 that follows 2024.09 has become 2024.1."""
+    is_cut = _all_match(column, r"^\d{4}\.\d\d?$") and _any_match(column, r"\.0[1-9]")
+    return pc.utf8_rpad(column, 7, "0") if is_cut else column
 
 
 def numbered_periods(
     table: Table, column: pa.ChunkedArray, name: str, freq: str | None
 ) -> np.ndarray | None:
     """The second since 1970 at which each begins. None for months, and for any other spelling."""
-    if not as_mask(pc.match_substring_regex(column[:1], _NUMBERED)).all():
+    if _all_match(column, _DECIMAL) and _any_match(column, r"\.(\d{3,}|75)$"):
+        return _decimal_years(table, column)
+    if not _all_match(column[:1], _NUMBERED):
         return None
     parts = pc.extract_regex(column, _NUMBERED)
     years, glues, texts = parts.flatten()
@@ -45,6 +63,16 @@ def numbered_periods(
             "`freq` to Q, 2Q or M",
         )
     return None
+
+
+def _decimal_years(table: Table, column: pa.ChunkedArray) -> np.ndarray:
+    """Months as R writes them, with 2000.25 for April."""
+    months = 12 * (column.cast(pa.float64()).to_numpy() - 1970)
+    # They mark either the start of each month or its middle.
+    shift = round(2 * months[0]) % 2 / 2
+    for row in np.flatnonzero(np.abs(months - shift - np.round(months - shift)) > 0.1):
+        raise table.error(row, f"the decimal year {column[int(row)]} is no month: give its date")
+    return np.round(months - shift).astype(int).astype("M8[M]").astype("M8[s]").astype(int)
 
 
 def _weeks(table: Table, year: np.ndarray, week: np.ndarray, is_iso: bool) -> np.ndarray:

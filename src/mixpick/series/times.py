@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mixpick.series.periods import numbered_periods
+from mixpick.series.periods import numbered_periods, with_last_zero
 from mixpick.series.settings import ReadingOptions
 from mixpick.series.tables import Table, as_mask
 
@@ -34,7 +34,7 @@ MONTH = (
     "|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?"
 )
 WEEKDAY = "(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?"
-CLOCK = r"\d\d?[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?:\s?[AaPp][Mm])?"
+CLOCK = r"\d\d?(?:[:.h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?:\s?[AaPp][Mm])?|\s?[AaPp][Mm])"
 _PARTS = (
     rf"^(?P<date>\D*(?:\d.*?)?)(?:[T\s,]+(?P<clock>{CLOCK})"
     r"\s?(?P<offset>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?$"
@@ -64,7 +64,10 @@ def is_date(text: str) -> bool:
     if not parts or re.fullmatch(r"(?!(19|20)\d{4}(\d\d)?$)[-+]?\d*[.,]?\d*", text):
         return False
     is_week = re.fullmatch(r"(?i)\d{4}\W?w\d\d?", text)
-    return bool(is_week) or any(_date(parts["date"], form) is not None for form in _FORMATS)
+    fiscal = re.fullmatch(r"\d\d(\d\d)[-/](\d\d)", text)
+    if is_week or (fiscal and (int(fiscal[1]) + 1) % 100 == int(fiscal[2])):
+        return True
+    return any(_date(parts["date"], form) is not None for form in _FORMATS)
 
 
 def holds_dates(column: pa.ChunkedArray) -> bool:
@@ -83,7 +86,7 @@ def read_times(
     for row in np.flatnonzero(as_mask(column.is_null())):
         raise table.error(row, "it has no time: fill it in, or delete the row")
     if not (pa.types.is_timestamp(column.type) or pa.types.is_date(column.type)):
-        column = _spell_out_compact(column.cast(pa.string()))
+        column = with_last_zero(_spell_out_compact(column.cast(pa.string())))
         if (periods := numbered_periods(table, column, name, options.freq)) is not None:
             return Times(periods, periods)
         if (counted := _from_integers(column, options.freq)) is not None:

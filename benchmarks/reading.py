@@ -1,10 +1,11 @@
-"""Seconds and peak memory to read a CSV of one million values, and of ten million.
+"""Seconds and peak memory to read a file of one million values, and of ten million.
 
     python benchmarks/reading.py
 
 Each file is read by a fresh process, whose imports count for its memory but not for its time.
 """
 
+import logging
 import multiprocessing
 import resource
 import time
@@ -19,6 +20,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
+import pyarrow.parquet as pq
 
 from mixpick.series.reading import read_series
 
@@ -59,6 +61,7 @@ def sensor(count: int) -> pa.Table:
 
 CASES = {
     "long": (long, ","),
+    "long, Parquet": (long, None),
     "long, shuffled, 31.01.2020;1,5": (european, ";"),
     "wide, 1,000 rows": (wide, ","),
     "a row for each series": (across, ","),
@@ -68,11 +71,16 @@ CASES = {
 
 def write(case: str, count: int, path: Path) -> None:
     make, delimiter = CASES[case]
+    if delimiter is None:
+        table = make(count)
+        pq.write_table(table.set_column(1, "ds", table["ds"].cast(pa.timestamp("ns"))), path)
+        return
     options = pa.csv.WriteOptions(delimiter=delimiter, quoting_style="none")
     pa.csv.write_csv(make(count), path, options)
 
 
 def measure(path: Path, count: int) -> tuple[float, float, float]:
+    logging.disable(logging.WARNING)  # The line on what was read would break up the table.
     wall, cpu = time.perf_counter(), time.process_time()
     data = read_series(path)
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu

@@ -147,7 +147,7 @@ MONTHS = "Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec"
             "",
         ),
         (
-            "item_id,date,hour,y\n"
+            "city,date,hour,y\n"
             + "".join(f"{'ab'[n % 2]},2024-01-0{1 + n // 2},{n * 5},{n}\n" for n in range(4)),
             "D",
             {"a": [0, 2], "b": [1, 3]},
@@ -178,6 +178,8 @@ MONTHS = "Jan,Feb,Mar,Apr,May,Jun,Jul,Aug,Sep,Oct,Nov,Dec"
             "",
         ),
         ("code,2019/20,2020/21\n7,1,2\n8,3,4\n", "A", {"7": [1, 2], "8": [3, 4]}, ""),
+        ("Year,Dec,Feb,Jan\n2023,1,,\n2024,,3,2\n", "M", {"value": [1, 2, 3]}, ""),
+        ("year,month,tag,n\n2024,1,3,1\n2024,2,9,2\n", "M", {"n": [1, 2], "tag": [3, 9]}, ""),
         ("Quarter,n\n2000:4,1\n2001:1,2\n", "Q", {"n": [1, 2]}, ""),
     ],
 )
@@ -267,6 +269,7 @@ def test_a_stray_quote_swallows_no_rows(read, rows, closed, order):
             "row 3: it names no series in 'site'",
         ),
         ("Year,Q1,Q2,Q3,Q4\n2019/20,1,2,3,4\n", "row 2: '2019/20-Q1' is not a time"),
+        ("Year,Q3,Q4,Q1,Q2\n2023,1,2,3,4\n", "quarters of each row run into a second year"),
         ("Month,n\nNov,1\nDec,2\n", "row 2: 'Nov' is not a time"),
         ("year,period,n\n2023,25,1\n2023,26,2\n2024,1,3\n", "row 2: '2023-25' is not a time"),
         ("id,2023,2024\na,1,2\na,3,4\n", "row 3: its series has the same name as row 2"),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -46,9 +47,9 @@ def find_across(table: Table, options: ReadingOptions) -> Labels | None:
             f"{table.path} has a column for each day of the week: give each day a row with its "
             "date, or set the reading option `across` to false if each column is a series"
         )
-    months = [text[:3].lower() for text in texts.values()]
-    if kind == "month" and "jan" in months[1:] and "dec" in months[: months.index("jan")]:
-        raise _runs_over(table, "month", "year")
+    neighbours = pairwise(text[:3].lower() for text in texts.values())
+    if kind in ("month", "quarter") and {("dec", "jan"), ("4", "1")}.intersection(neighbours):
+        raise _runs_over(table, kind, "year")
     if kind in ("month", "quarter", "weekday"):
         dated |= kind in table.keys  # The columns then mark each row's month with a 1.
         return Labels(kind, texts) if not dated and _parts(table, others, ["year"]) else None

@@ -19,7 +19,7 @@ _ENDS_OF_A_YEAR = {
 }
 # What a label may be, how it is spelled, and how many it takes to be more than a coincidence.
 _LABELS = {
-    "month": (rf"(?:\D*[ _.])?({MONTH})\.?(?:[ _]\D*)?", 3),
+    "month": (rf"(?:\D*[_.])?({MONTH})\.?(?:_\D*)?", 3),
     "weekday": (rf"({WEEKDAY})\.?", 5),
     "quarter": (r"(?:q|qtr|quarter)[ _]?([1-4])", 4),
     "time": (r"(\d\d?:\d\d(?::\d\d)?)(?: ?- ?\d\d?:\d\d)?", 3),

@@ -25,7 +25,7 @@ PERIOD_NAMES = (
 _ALIASES = {
     "year": (["yr", "yyyy", "jahr", "année", "año", "ano", "anno"], r"\d{4}"),
     "month": (["mo", "mon", "mnth", "mm", "monat", "mois", "mes", "mese"], r"0?[1-9]|1[0-2]"),
-    "day": (["dy", "dd", "date", "tag", "jour", "día", "dia", "giorno"], r"[0-3]?\d"),
+    "day": (["dy", "dd", "date", "jour", "día", "dia", "giorno"], r"[0-3]?\d"),
     "hour": (
         ["hr", "hh", "he", "hour_ending", "stunde", "heure", "hora", "ora"],
         r"([01]?\d|2[0-4])(:00)*",
@@ -122,7 +122,7 @@ def find_part(table: Table, part: str) -> int | None:
     aliases, pattern = _ALIASES.get(part, ([], ""))
     if (place := table.find(part)) is not None:
         return place
-    place = table.find(*aliases)
+    place = table.find(*aliases, *["tag"] * (part == "day" and "monat" in table.keys))
     cells = [] if place is None else table.columns[place][:100].to_pylist()
     return place if all(re.fullmatch(pattern, str(cell)) for cell in cells) else None
 
@@ -185,9 +185,15 @@ def _is_repetitive(cells: pa.ChunkedArray) -> bool:
 
 
 def _days_repeat(table: Table, days: pa.ChunkedArray) -> bool:
-    """Within a series, as far as the names of the columns tell series apart."""
-    names = (table.columns[p] for p in table.filled() if NAMING.fullmatch(table.keys[p]))
-    keys = pa.table({str(n): key for n, key in enumerate([days, *filter(_is_repetitive, names)])})
+    """Within a series, as far as any column that may name one tells."""
+
+    def may_name(place: int) -> bool:
+        cells = table.columns[place]
+        is_word = cells.type == pa.string() and re.fullmatch(r"[^\W\d][^:]*", str(cells[0]))
+        return bool(is_word or NAMING.fullmatch(table.keys[place])) and _is_repetitive(cells)
+
+    names = [table.columns[place] for place in table.filled() if may_name(place)]
+    keys = pa.table({str(n): key for n, key in enumerate([days, *names])})
     return len(keys.group_by(keys.column_names).aggregate([])) < len(days)
 
 

@@ -23,7 +23,7 @@ from sklearn.gaussian_process import kernels
 from synforecast import generators as synforecast
 
 import mixpick
-from mixpick.generators.kernelsynth import PERIODS
+from mixpick.generators.kernel_bank import PERIODS
 from mixpick.generators.registry import papers_generators
 
 LENGTH = 1024

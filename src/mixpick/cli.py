@@ -16,6 +16,11 @@ from mixpick.logs import showing_what_is_read
 _FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _LENGTH = click.IntRange(MIN_LENGTH, MAX_LENGTH)
+_STUDY = click.option(
+    "--study",
+    metavar="STUDY",
+    help="Take names, ranges, length, seed and real windows from this study.",
+)
 _READING = click.option(
     "--reading",
     multiple=True,
@@ -73,30 +78,50 @@ def run(arguments: tuple[str, ...]) -> None:
 @click.argument("name")
 @click.option("--count", type=int, required=True, help="How many windows to draw.")
 @click.option("--out", type=_FILE, required=True, help="A .arrow, .parquet or .npy file.")
-@click.option("--length", type=_LENGTH, default=1024, help="Points in each window.")
-@click.option("--seed", default=42, help="Window i depends on this and on i, not on the count.")
+@_STUDY
+@click.option("--length", type=_LENGTH, help="Points in each window.  [default: 1024]")
+@click.option("--seed", type=int, help="Window i depends on this and on i alone.  [default: 42]")
 @click.option("--start", default=0, help="The index of the first window.")
 @click.option(
     "--preset",
     type=click.Choice(PRESETS),
-    default="paper",
-    help="Follow the paper's text, or the authors' code.",
+    help="Follow the paper's text, or the authors' code.  [default: paper]",
 )
 @click.option("--threads", type=int, help="Cores to use.  [default: all]")
 def generate(name: str, count: int, out: Path, **options: Any) -> None:
-    """Draw synthetic windows.
+    """Write the windows of a generator or a corpus to a file.
 
-    NAME is a generator (arima, chaotic, ets, fbm, garch, kernelsynth, sde, stepfunction, timesynth,
-    tsi, waveform), mixed11, or weights over those. The first use of a generator compiles it.
+    NAME is a generator such as ets or structural, a mixture such as mixplus or mixed11, a function
+    of yours as module:name, or weights over those. The first use of a generator compiles it.
 
     \b
-    mixpick generate mixed11 --count 100000 --out mixed11.arrow
-    mixpick generate ets=3,kernelsynth=1 --count 500 --out blend.npy
+    mixpick generate mixplus --count 100000 --out mixplus.arrow
+    mixpick generate ets=3,my_code:bursts=1 --count 500 --out blend.npy
+    mixpick generate real50 --study quick --count 50000 --out real50.parquet
     """
     from mixpick.corpus.synthetic import write_generated
 
-    write_generated(out, _weights(name) if "=" in name else name, count, **options)
-    click.echo(f"Wrote {count:,} windows of {options['length']:,} points to {out}.", err=True)
+    length = write_generated(out, _mixture(name), count, **options)
+    click.echo(f"Wrote {count:,} windows of {length:,} points to {out}.", err=True)
+
+
+@main.command()
+@click.argument("names", nargs=-1, required=True)
+@click.option("--out", type=_FOLDER, required=True, help="The folder for the two figures.")
+@_STUDY
+@click.option("--length", type=_LENGTH, help="Points in each window.  [default: 256]")
+def preview(names: tuple[str, ...], out: Path, study: str | None, length: int | None) -> None:
+    """Look at generators before any training.
+
+    Draws a gallery of each, and its place among real windows in feature space. Each of NAMES is
+    anything that `mixpick generate` takes.
+
+    \b
+    mixpick preview my_code:bursts mixplus --out preview
+    """
+    from mixpick.study.preview import preview
+
+    click.echo(preview({name: _mixture(name) for name in names}, out, study, length))
 
 
 @main.command()
@@ -295,7 +320,9 @@ def _pairs(texts: Sequence[str]) -> dict[str, str]:
     return pairs
 
 
-def _weights(text: str) -> dict[str, float]:
+def _mixture(text: str) -> str | dict[str, float]:
+    if "=" not in text:
+        return text
     try:
         return {name: float(weight) for name, weight in _pairs(text.split(",")).items()}
     except ValueError:

@@ -9,7 +9,8 @@ from scipy import linalg, special
 from mixpick.generators import gaussian_process as gp
 from mixpick.generators.circulant import circulant_sample
 from mixpick.generators.closed_forms import PERIODIC_NORMALS, matern_sample, periodic_sample
-from mixpick.generators.kernelsynth import PERIODS, Ranges
+from mixpick.generators.kernel_bank import PERIODS
+from mixpick.generators.kernelsynth import Ranges
 from mixpick.generators.toeplitz import toeplitz_sample
 
 KINDS = list(Ranges().bank)

@@ -35,7 +35,8 @@ RESULTS = folder.path.as_posix()
 WINDOWS, WINDOWS_LOGS = f"{RESULTS}/{{windows}}", f"{RESULTS}/logs/{{windows}}"
 SCORED, SCORED_LOGS = f"{RESULTS}/{{scored}}", f"{RESULTS}/logs/{{scored}}"
 RUN = "{model}/{corpus}/seed{seed}"
-LENGTHS = {study.length_of(model) for model in study.model_names} - {study.length}
+MODELS = {*study.model_names, *map(study.proxy_model, study.model_names)}
+LENGTHS = {study.length_of(model) for model in MODELS} - {study.length}
 LENGTHS = {"": study.length} | {f"length{length}/": length for length in sorted(LENGTHS)}
 BENCHMARKS = {f"benchmarks/{name}/" if name else "": name for name in study.all_benchmarks}
 
@@ -45,17 +46,17 @@ os.environ.update(MIXPICK_PACKAGE=str(PACKAGE))  # For the environments' post-de
 
 
 def one_of(names):
-    return "|".join(map(re.escape, names)) if names else "(?!)"
+    return "|".join(map(re.escape, sorted(names))) if names else "(?!)"
 
 
 wildcard_constraints:
     windows=f"(?:{one_of(LENGTHS)})",
     scored=f"(?:{one_of(BENCHMARKS)})",
-    generator=one_of([name for name in study.sources if name not in study.own_generators]),
+    generator=one_of(set(study.catalogue.source_names) - {"real", *study.own_generators}),
     own_generator=one_of(study.own_generators),
     corpus=one_of([*study.shares, *study.learned]),
     learned=one_of(study.learned),
-    model=one_of(study.model_names),
+    model=one_of(MODELS),
     seed=r"0|[1-9]\d*",
     proxy=r"0|[1-9]\d*",
     shard=r"\d{5}",

@@ -1,3 +1,26 @@
+def search_shard_of(wildcards):
+    return recipes.search_shard(wildcards.source, int(wildcards.length))
+
+
+rule sample_for_search:
+    """Draw a source that holds real data again, up to the validation windows."""
+    input:
+        inputs_of(search_shard_of),
+    output:
+        f"{RESULTS}/search/shards/length{{length}}/{{source}}.arrow",
+    log:
+        f"{RESULTS}/logs/search/shards/length{{length}}/{{source}}.log",
+    threads: 1
+    resources:
+        **needs(mem_mb=REAL_MEM_MB + costs.reading_mb(study.real.local_copy()), minutes=20),
+    conda:
+        ENVIRONMENT
+    params:
+        job=job_of(search_shard_of),
+    script:
+        SCRIPT
+
+
 rule run_proxy:
     """Train briefly on one random mixture, and score it on validation windows."""
     input:

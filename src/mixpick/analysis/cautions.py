@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from mixpick.analysis.results import REAL, Composition, ScoredRun
+from mixpick.analysis.results import Composition, ScoredRun
 from mixpick.files import read_json
 from mixpick.formatting import listed
 
@@ -75,7 +75,7 @@ def unexpected_shares(
     corpora: Mapping[str, Composition], configured: Mapping[str, Mapping[str, float]]
 ) -> Iterator[str]:
     for name, corpus in corpora.items():
-        wanted = configured.get(name, {}).get(REAL, 0.0)
+        wanted = Composition(configured.get(name, {}), augmented=corpus.augmented).real_share
         # Rounding to whole windows moves each source by less than one.
         if abs(corpus.real_share - wanted) * sum(corpus.counts.values()) > len(corpus.counts):
             yield (

@@ -37,20 +37,27 @@ class Composition:
     shares: Mapping[str, float]
     counts: Mapping[str, int] = field(default_factory=dict)
     """Windows of each source, where a manifest gives them."""
+    augmented: Mapping[str, float] = field(default_factory=dict)
+    """The share of real data in each of the study's augmentations."""
+
+    def _real_in(self, source: str) -> float:
+        return self.augmented.get(source, float(source == REAL))
 
     @property
     def real_share(self) -> float:
-        return self.shares.get(REAL, 0.0)
+        return sum(share * self._real_in(source) for source, share in self.shares.items())
 
     @property
     def generators(self) -> tuple[str, ...]:
-        return tuple(sorted(self.shares.keys() - {REAL}))
+        """The sources that are at least partly synthetic."""
+        return tuple(sorted(source for source in self.shares if self._real_in(source) < 1))
 
     @property
     def kind(self) -> Kind:
-        if REAL in self.shares:
+        if self.real_share:
             return Kind.BLEND if self.generators else Kind.REAL
-        return Kind.MIXTURE if len(self.shares) > 1 else Kind.GENERATOR
+        is_one = len(self.shares) == 1 and not self.shares.keys() & self.augmented
+        return Kind.GENERATOR if is_one else Kind.MIXTURE
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,6 +4,7 @@ No other part of the analysis opens shards or a benchmark's series.
 """
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
@@ -20,6 +21,12 @@ from mixpick.files import PathLike
 
 WINDOWS_IN_GALLERY = 4
 POINTS_IN_GALLERY = 320  # With more, short periods run together into a block.
+
+
+class Sampled(Protocol):
+    names: list[str]
+
+    def sample(self, source: str, count: int) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -52,7 +59,7 @@ def write_features(
     results = load_results(folder, benchmark)
     sources = Sources(results, folder)
     features = Features(
-        gallery={name: _gallery(sources, name) for name in sources.names},
+        gallery=gallery_of(sources),
         projection=attempt(lambda: project(sources, feature_windows)),
         coverage=attempt(lambda: coverage_against_scores(results.fixed, sources, data)),
     )
@@ -63,7 +70,7 @@ def load_features(folder: PathLike, benchmark: str | None = None) -> Features:
     return stored.load(Features, "features", folder, benchmark)
 
 
-def project(sources: Sources, windows: int) -> Projection:
+def project(sources: Sampled, windows: int) -> Projection:
     generators = [source for source in sources.names if source != REAL]
     if REAL not in sources.names or not generators:
         raise Unavailable("it needs real windows to fit on, and a generator to project")
@@ -82,6 +89,8 @@ def project(sources: Sources, windows: int) -> Projection:
     return Projection(points, space.explained.tolist(), mostly_short)
 
 
-def _gallery(sources: Sources, name: str) -> list[list[float | None]]:
-    windows = sources.sample(name, WINDOWS_IN_GALLERY)[:, :POINTS_IN_GALLERY]
-    return [[None if np.isnan(x) else x for x in window] for window in windows.tolist()]
+def gallery_of(sources: Sampled) -> dict[str, list[list[float | None]]]:
+    windows = {
+        x: sources.sample(x, WINDOWS_IN_GALLERY)[:, :POINTS_IN_GALLERY] for x in sources.names
+    }
+    return {name: np.where(np.isnan(x), None, x).tolist() for name, x in windows.items()}  # type: ignore[call-overload]

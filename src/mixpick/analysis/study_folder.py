@@ -67,7 +67,8 @@ def load_results(folder: PathLike, benchmark: str | None = None) -> Results:
     runs.sort(key=lambda run: _KIND_ORDER.get(kinds[run.model], len(_KIND_ORDER)))
     # A corpus has the same counts at each length, so any of its manifests will do.
     manifests = {x.corpus: layout.manifest(x.corpus, lengths.get(x.model)) for x in listed_runs}
-    corpora = {name: _composition(path) for name, path in manifests.items()}
+    augmented = study.get("augmented", {})
+    corpora = {name: _composition(path, augmented) for name, path in manifests.items()}
     real_lengths = {lengths.get(run.model) for run in runs if corpora[run.corpus].real_share}
     audit_length = min(real_lengths, key=lambda length: length or 0, default=None)
     provenance = _provenance(study)
@@ -185,7 +186,9 @@ def _learned(layout: Layout, corpus: str, model: str, goals: Mapping[str, Any]) 
     return Learned(model, goals[corpus.removesuffix(f"-{model}")], proposal)
 
 
-def _composition(manifest: Path) -> Composition:
+def _composition(manifest: Path, augmented: Mapping[str, float]) -> Composition:
     counts = {source: count for source, count in source_counts(manifest).items() if count}
     total = sum(counts.values())
-    return Composition({source: count / total for source, count in counts.items()}, counts)
+    return Composition(
+        {source: count / total for source, count in counts.items()}, counts, augmented
+    )

@@ -1,5 +1,6 @@
 """A user's file as a benchmark of one task."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -29,6 +30,8 @@ class Calendar(NamedTuple):
     """When the history of each series ends, if it has dates."""
 
     last_times: dict[str, int]
+    before_validation: dict[str, int]
+    """The same, once the rule for test windows has been applied to that history as well."""
     step_seconds: int
 
 
@@ -73,26 +76,30 @@ def read_benchmark(
             f"the season is {season:,}, but {path} has at most {longest:,} steps before its horizon"
         )
     task = own_task(path, horizon, data.freq)
-    pasts = {
-        name: values[: -task.windows(len(values)) * horizon] for name, values in series.items()
-    }
+
+    def before_tests(whole: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return {name: x[: -task.windows(len(x)) * horizon] for name, x in whole.items()}
+
+    pasts = before_tests(series)
     task = replace(task, season=season or _season_of(pasts, data))
     if not season:
         logger.info("%s: season %d, from the values before the test period", path, task.season)
     windows = Windows(task, list(series.values()))
-    last_times = {
-        name: int(data.times[name][np.isfinite(past).sum() - 1])
-        for name, past in pasts.items()
-        if name in data.times
-    }
+    ends = _last_times(pasts, data), _last_times(before_tests(pasts), data)
     return OwnBenchmark(
         f"{path.name} (frequency {data.freq}, season {task.season}, horizon {horizon}, {counted})",
         windows,
         list(series),
         too_short,
-        Calendar(last_times, step_seconds(parse_frequency(data.freq))),
+        Calendar(*ends, step_seconds(parse_frequency(data.freq))),
         "setting" if season else "data",
     )
+
+
+def _last_times(pasts: Mapping[str, np.ndarray], data: OwnData) -> dict[str, int]:
+    """A past without values ends just before its series begins."""
+    counts = {name: np.isfinite(past).sum() for name, past in pasts.items() if name in data.times}
+    return {name: int(data.times[name][max(n, 1) - 1] - (n == 0)) for name, n in counts.items()}
 
 
 def _season_of(pasts: dict[str, np.ndarray], data: OwnData) -> int:

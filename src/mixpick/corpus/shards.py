@@ -1,7 +1,7 @@
 """Shards: Arrow IPC files of float32 windows, which GluonTS and Chronos read as they are."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,3 +77,27 @@ def open_shard(path: PathLike) -> Shard:
         if batch.num_rows
     ]
     return Shard(blocks, length, metadata["recipe"])
+
+
+class StoredWindows:
+    """The windows of some shards as an endless sequence: after the last comes the first again."""
+
+    def __init__(self, paths: Sequence[PathLike]) -> None:
+        self._paths = paths
+        self._blocks = [block for path in paths for block in open_shard(path).blocks]
+        self._starts = np.cumsum([0, *map(len, self._blocks)])
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._paths,)  # Another process maps the files for itself.
+
+    def __len__(self) -> int:
+        return int(self._starts[-1])
+
+    def fill(self, first: int, rows: np.ndarray, out: np.ndarray) -> None:
+        """Each is cut to the length of `out`'s rows, or padded with NaN."""
+        indices = (first % len(self) + np.arange(len(rows))) % len(self)
+        owners = np.searchsorted(self._starts, indices, "right") - 1
+        for owner in np.unique(owners):
+            block, own = self._blocks[owner][:, : out.shape[1]], owners == owner
+            out[rows[own], : block.shape[1]] = block[indices[own] - self._starts[owner]]
+            out[rows[own], block.shape[1] :] = np.nan

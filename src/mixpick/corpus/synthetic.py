@@ -10,9 +10,9 @@ from mixpick.corpus.shards import record_batch, shard_schema, write_shard
 from mixpick.corpus.space import require_space
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, atomic_path
-from mixpick.generators.mixture import Mixture
-from mixpick.generators.own import OwnGenerator, OwnSampler
-from mixpick.generators.sampling import Changes, Sampler, check_stretch, check_threads
+from mixpick.generators.catalogue import Mixture
+from mixpick.generators.sampling import Sampler, check_stretch, check_threads, open_sampler
+from mixpick.generators.sources import Family, Mixed, Source
 from mixpick.logs import progress
 
 VERSION = 1
@@ -24,72 +24,65 @@ def write_generated(
     name: Mixture,
     count: int,
     *,
-    length: int = 1024,
-    seed: int = 42,
     start: int = 0,
-    preset: str = "paper",
-    settings: Changes | None = None,
     threads: int | None = None,
-    code: str = "",
-) -> None:
+    **options: Any,
+) -> int:
     """Write what `mixpick.generate` returns as a shard (.arrow), or as .parquet or .npy.
 
-    Arrow and Parquet files record how they were made, with `code` as the version of the code.
+    `options` are its other arguments. Returns the windows' length.
     """
-    suffix = Path(path).suffix.lower()
-    if suffix not in (".arrow", ".parquet", ".npy"):
+    if Path(path).suffix.lower() not in (".arrow", ".parquet", ".npy"):
         raise MixpickError(f"cannot write {path}: its name must end in .arrow, .parquet or .npy")
     if Path(path).is_dir():
         raise MixpickError(f"cannot write {path}: it is a folder")
-    sampler = Sampler(name, length=length, seed=seed, preset=preset, settings=settings)
+    sampler = open_sampler(name, **options)
+    write_windows(
+        path, name if isinstance(name, str) else "mixture", sampler, start, count, threads
+    )
+    return sampler.length
+
+
+def write_windows(
+    path: PathLike,
+    label: str,
+    sampler: Sampler,
+    start: int,
+    count: int,
+    threads: int | None,
+    code: str = "",
+) -> None:
+    """Arrow and Parquet files record how they were made, with `code` as the version of the code."""
     start, count = check_stretch(start, count)
     require_space(Path(path), count, sampler.length)
-    weights = {family: float(share) for family, share in sampler.shares.items()}
-    recipe = {
-        "name": name if isinstance(name, str) else weights,
-        "settings": {family: ranges.plain() for family, ranges in sampler.ranges.items()},
-        "length": sampler.length,
-        "seed": sampler.seed,
-        "start": start,
-        "code": code,
-    }
-    label = name if isinstance(name, str) else "mixture"
+    recipe = _described(label, sampler.source) | {"length": sampler.length, "seed": sampler.seed}
+    recipe |= {"start": start, "code": code}
     blocks = _blocks(sampler, start, count, check_threads(threads), label)
-    if suffix == ".arrow":
-        write_shard(path, blocks, sampler.length, recipe)
-    elif suffix == ".parquet":
-        _write_parquet(path, blocks, sampler.length, recipe)
-    else:
-        _write_npy(path, blocks, (count, sampler.length))
+    match Path(path).suffix.lower():
+        case ".arrow":
+            write_shard(path, blocks, sampler.length, recipe)
+        case ".parquet":
+            _write_parquet(path, blocks, sampler.length, recipe)
+        case _:
+            _write_npy(path, blocks, (count, sampler.length))
 
 
-def write_own(
-    path: PathLike,
-    name: str,
-    generator: Mapping[str, Any],
-    count: int,
-    *,
-    length: int,
-    seed: int,
-    start: int,
-    code: str,
-) -> None:
-    """Write a shard of a user's own generator."""
-    require_space(Path(path), count, length)
-    sampler = OwnSampler(name, OwnGenerator.parse(generator), length, seed)
-    recipe = {
-        "name": name,
-        **generator,
-        "length": length,
-        "seed": seed,
-        "start": start,
-        "code": code,
+def _described(label: str, source: Source) -> dict[str, Any]:
+    """Without the names that only a study gives, since its shards may serve another."""
+    if isinstance(source, Family):
+        return {"name": source.name, "settings": {source.name: source.ranges.plain()}}
+    if not isinstance(source, Mixed):
+        return source.identity()
+    weights = {name: float(share) for name, share in source.shares.items()}
+    settings = {
+        name: each.ranges.plain() if isinstance(each, Family) else each.identity()
+        for name, each in source.sources.items()
     }
-    write_shard(path, _blocks(sampler, start, count, 1, name), length, recipe)
+    return {"name": weights if label == "mixture" else label, "settings": settings}
 
 
 def _blocks(
-    sampler: Sampler | OwnSampler, start: int, count: int, threads: int, label: str
+    sampler: Sampler, start: int, count: int, threads: int, label: str
 ) -> Iterator[np.ndarray]:
     step = _POINTS_PER_BLOCK // sampler.length
     with progress(label, count, "windows") as meter:

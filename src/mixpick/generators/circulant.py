@@ -1,4 +1,4 @@
-"""Exact samples of a stationary Gaussian process by circulant embedding, in O(L log L) time."""
+"""Circulant products in O(L log L) time: convolution, and samples of a stationary process."""
 
 import math
 
@@ -15,8 +15,7 @@ def circulant_sample(autocovariance: np.ndarray, z: np.ndarray) -> np.ndarray:
     The circle of autocovariances must have no negative eigenvalue beyond rounding.
     """
     size = len(z)
-    cosines = sine_wave(size // 2, 1.0, 2 * math.pi / size, math.pi / 2)
-    sines = sine_wave(size // 2, 1.0, 2 * math.pi / size, 0.0)
+    cosines, sines = _turns(size)
     values = np.empty(size)
     for i in range(size):
         values[i] = autocovariance[min(i, size - i)]
@@ -24,6 +23,29 @@ def circulant_sample(autocovariance: np.ndarray, z: np.ndarray) -> np.ndarray:
     for i in range(size):
         values[i] = math.sqrt(max(eigenvalues[i], 0.0) / size) * z[i]
     return _hartley(values, cosines, sines)[: size // 2]
+
+
+@compiled
+def convolve(values: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The sum of weights[k] * values[t - k] for each t. Both have one length."""
+    size = 2
+    while size < 2 * len(values):
+        size *= 2
+    cosines, sines = _turns(size)
+    a, b, product = np.zeros(size), np.zeros(size), np.empty(size)
+    for t in range(len(values)):
+        a[t], b[t] = values[t], weights[t]
+    a, b = _hartley(a, cosines, sines), _hartley(b, cosines, sines)
+    for k in range(size):
+        mirror = -k & (size - 1)
+        product[k] = (a[k] * (b[k] + b[mirror]) + a[mirror] * (b[k] - b[mirror])) / (2 * size)
+    return _hartley(product, cosines, sines)[: len(values)]
+
+
+@compiled
+def _turns(size: int) -> tuple[np.ndarray, np.ndarray]:
+    step = 2 * math.pi / size
+    return sine_wave(size // 2, 1.0, step, math.pi / 2), sine_wave(size // 2, 1.0, step, 0.0)
 
 
 @compiled

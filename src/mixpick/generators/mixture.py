@@ -1,41 +1,9 @@
 """Which window of which family each window of a mixture is."""
 
-import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
-from numbers import Real
 
 import numpy as np
-
-from mixpick.errors import MixpickError, unknown
-from mixpick.generators.registry import GENERATORS, named_mixtures
-from mixpick.weights import shares
-
-Mixture = str | Mapping[str, float]
-"""The name of a generator or of a shipped mixture such as "mixed11", or weights over those."""
-
-
-def family_shares(mixture: Mixture) -> dict[str, Fraction]:
-    """Each family's exact share of a mixture, in order of name."""
-    if not isinstance(mixture, str | Mapping):
-        raise MixpickError(f"expected a generator's name or a mapping of weights, got {mixture!r}")
-    weights = {mixture: 1.0} if isinstance(mixture, str) else mixture
-    for name, weight in weights.items():
-        if ":" in str(name):
-            raise MixpickError(f"{name}: only a study draws your own generators, in own_generators")
-        if name not in (known := (*GENERATORS, *named_mixtures())):
-            raise unknown("generator", name, known)
-        if isinstance(weight, bool) or not isinstance(weight, Real) or not 0 <= weight < math.inf:
-            raise MixpickError(f"the weight of {name} must be a number from 0 up, got {weight!r}")
-    if not any(weights.values()):
-        raise MixpickError("a mixture needs at least one weight above zero")
-    total: dict[str, Fraction] = defaultdict(Fraction)
-    for name, share in shares(weights).items():
-        parts = {name: Fraction(1)} if name in GENERATORS else family_shares(named_mixtures()[name])
-        for family, within in parts.items():
-            total[family] += share * within
-    return dict(sorted(total.items()))
 
 
 def deal(

@@ -1,6 +1,7 @@
 """Users' own generators: plain functions of a random generator and a length."""
 
 import inspect
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,6 @@ from pydantic import Field, JsonValue, model_validator
 
 from mixpick.digests import digest
 from mixpick.errors import MixpickError
-from mixpick.plugins import load
 from mixpick.settings import Reference, Settings
 
 _PROBED_WINDOWS = 200
@@ -27,14 +27,21 @@ class OwnGenerator(Settings):
         return {"function": values} if isinstance(values, str) else values
 
 
-class OwnSampler:
+class OwnWindows:
     """The numbered sequence of a user's windows. Each has a random stream of its own."""
 
-    def __init__(self, name: str, generator: OwnGenerator, length: int, seed: int) -> None:
-        self.length, self.seed, self.options = length, seed, generator.options
-        self.label = f"the generator {name} ({generator.function})"
+    def __init__(
+        self,
+        name: str,
+        reference: str,
+        function: Callable[..., Any],
+        options: Mapping[str, Any],
+        length: int,
+        seed: int,
+    ) -> None:
+        self.function, self.options, self.length, self.seed = function, options, length, seed
+        self.label = f"the generator {name} ({reference})"
         self.stream = int(digest(name), 16)
-        self.function = load(generator.function)
         try:
             inspect.signature(self.function).bind("rng", length, **self.options)
         except TypeError as error:
@@ -47,9 +54,9 @@ class OwnSampler:
         if all(np.array_equal(first, self._window(index)) for index in range(1, _PROBED_WINDOWS)):
             raise MixpickError(f"{self.label} draws the same window every time: {_USE_RNG}")
 
-    def draw(self, start: int, count: int, threads: int | None = None) -> np.ndarray:
-        """Windows `start` to `start + count - 1`. Python holds them to one thread."""
-        return np.stack([self._window(index) for index in range(start, start + count)])
+    def fill(self, first: int, rows: np.ndarray, out: np.ndarray) -> None:
+        for index, row in enumerate(rows, first):
+            out[row] = self._window(index)
 
     def _window(self, index: int) -> np.ndarray:
         rng = np.random.default_rng(

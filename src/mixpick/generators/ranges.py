@@ -59,6 +59,9 @@ SignedRange = Annotated[Range[float], within(-1e6, 1e6)]
 SpreadRange = Annotated[Range[float], within(0, 1e6)]
 PositiveRange = Annotated[Range[float], within(1e-6, 1e6)]
 PeriodRange = Annotated[Range[int], within(2, 1e6)]
+Period = Annotated[int, within(2, 4096)]  # A profile's cost grows with its square.
+Rate = Annotated[Range[float], within(1e-9, 1)]
+Exponent = Annotated[Range[float], within(0, 4)]
 
 
 class FamilyRanges(Settings):

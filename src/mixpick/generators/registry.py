@@ -1,4 +1,4 @@
-"""The families by name. None is imported here, so editing one leaves the others' shards fresh.
+"""The families and augmentations by name. None is imported, so none is part of another's key.
 
 A family is a module with a `VERSION`, a class `Ranges` and a compiled function
 `draw(rng, ranges, length)`.
@@ -17,12 +17,20 @@ if TYPE_CHECKING:
     from mixpick.generators.ranges import FamilyRanges
 
 GENERATORS = (
+    "activity",
     "arima",
+    "cauker",
     "chaotic",
+    "compound",
     "ets",
     "fbm",
     "garch",
+    "growth",
+    "intermittent",
     "kernelsynth",
+    "pulses",
+    "regimes",
+    "sarsim",
     "sde",
     "stepfunction",
     "structural",
@@ -30,13 +38,14 @@ GENERATORS = (
     "tsi",
     "waveform",
 )
+AUGMENTATIONS = ("censor", "flip", "gaps", "mixup", "modulate", "resample", "reverse")
 PRESETS = ("paper", "released")
 MIN_LENGTH, MAX_LENGTH = 16, 16_384
 
 
 @cache
-def named_mixtures() -> dict[str, dict[str, float]]:
-    """The mixtures that ship with mixpick, each as weights over generators and mixtures."""
+def shipped_corpora() -> dict[str, dict[str, Any]]:
+    """The `corpora` and `augmentations` that ship with mixpick, as a study would give them."""
     import yaml
 
     return yaml.safe_load((PROJECT / "config" / "mixtures.yaml").read_text(encoding="utf-8"))
@@ -44,7 +53,13 @@ def named_mixtures() -> dict[str, dict[str, float]]:
 
 def papers_generators() -> tuple[str, ...]:
     """The eleven. No other joins a study or a search unasked."""
-    return tuple(named_mixtures()["mixed11"])
+    return tuple(shipped_corpora()["corpora"]["mixed11"])
+
+
+def load_augmentation(kind: str) -> ModuleType:
+    if kind not in AUGMENTATIONS:
+        raise unknown("augmentation", kind, AUGMENTATIONS)
+    return import_module(f"mixpick.generators.augmentations.{kind}")
 
 
 def load_family(name: str) -> ModuleType:

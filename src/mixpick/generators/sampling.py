@@ -1,7 +1,7 @@
-"""Drawing windows from one family or a mixture, on any number of threads."""
+"""Drawing windows from a source or a mixture, on any number of threads."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from numbers import Integral
 from typing import Any
@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 
 from mixpick.errors import MixpickError
+from mixpick.generators.catalogue import Catalogue, Mixture
 from mixpick.generators.memory import require_memory
-from mixpick.generators.mixture import Mixture, deal, family_shares
-from mixpick.generators.randomness import new_rng
+from mixpick.generators.ranges import FamilyRanges
 from mixpick.generators.registry import MAX_LENGTH, MIN_LENGTH, resolve
+from mixpick.generators.sources import Augmented, Family, Fill, Function, Source
+from mixpick.plugins import load
 
 Changes = Mapping[str, Mapping[str, Any]]
 """Changes to the preset's ranges, as {family: {key: value}}."""
@@ -26,26 +28,59 @@ def generate(
     name: Mixture,
     count: int,
     *,
-    length: int = 1024,
-    seed: int = 42,
+    length: int | None = None,
+    seed: int | None = None,
     start: int = 0,
-    preset: str = "paper",
+    preset: str | None = None,
     settings: Changes | None = None,
+    study: Any = None,
     threads: int | None = None,
 ) -> np.ndarray:
     """Draw windows `start` to `start + count - 1`, as float32 of shape (count, length).
 
-    `name` is a generator, "mixed11", or weights such as {"kernelsynth": 3, "ets": 1}. `preset` is
-    "paper" or "released", and `settings` changes its ranges, as in {"ets": {"alpha": [0.05, 0.2]}}.
-    `threads` defaults to all the cores that this process may use.
+    `name` is a generator, a mixture such as "mixplus", your own `function(rng, length)` or its
+    "module:name", or weights over those, such as {"kernelsynth": 3, "ets": 1}. `length` defaults to
+    1024 and `seed` to 42. `preset` is "paper" (the default) or "released", and `settings` changes
+    its ranges, as in {"ets": {"alpha": [0.05, 0.2]}}. `threads` defaults to all usable cores.
+
+    `study` is a study's file, or what `load_study` returns. Its corpora, generators and
+    augmentations can then be named, and its ranges, length and seed hold. Real windows come from
+    its shards, and a short one ends in NaN.
 
     A window depends on the name, ranges, length, seed and its index, and on nothing else.
 
     >>> generate("waveform", 3, length=64).shape
     (3, 64)
     """
-    sampler = Sampler(name, length=length, seed=seed, preset=preset, settings=settings)
-    return sampler.draw(start, count, threads)
+    return open_sampler(name, length, seed, preset, settings, study).draw(start, count, threads)
+
+
+def open_sampler(
+    name: Mixture,
+    length: int | None = None,
+    seed: int | None = None,
+    preset: str | None = None,
+    settings: Changes | None = None,
+    study: Any = None,
+) -> "Sampler":
+    """The arguments are those of `generate`."""
+    if study is not None:
+        if preset or settings:
+            raise MixpickError("a study has its own ranges: leave out the preset and the settings")
+        # By name, so that the study's code is no part of a shard's key.
+        return load("mixpick.study.export:open_sampler")(study, name, length, seed)
+    if not isinstance(settings, Mapping | None):
+        raise MixpickError(f"settings must map generators to their changes, got {settings!r}")
+    changes = settings or {}
+
+    def ranges_of(family: str) -> FamilyRanges:
+        return resolve(family, "paper" if preset is None else preset, changes.get(family, {}))
+
+    for family in changes:  # Also those outside the mixture, or a misspelt one would pass.
+        ranges_of(family)
+    if (source := Catalogue(ranges_of).mixed(name)).real_share:
+        raise MixpickError("real windows come from a study's shards, so name the study too")
+    return Sampler(source, 1024 if length is None else length, 42 if seed is None else seed)
 
 
 def whole_number(what: str, value: Any, lowest: int, highest: int) -> int:
@@ -67,54 +102,42 @@ def check_threads(threads: int | None) -> int:
     return min(allowed or 1, MAX_THREADS)
 
 
+def check_length(length: int) -> int:
+    return whole_number("length", length, MIN_LENGTH, MAX_LENGTH)
+
+
 class Sampler:
-    """The endless, numbered sequence of a mixture's windows. Making one validates everything."""
+    """The endless, numbered sequence of a source's windows. Making one validates everything."""
 
-    def __init__(
-        self, name: Mixture, *, length: int, seed: int, preset: str, settings: Changes | None
-    ) -> None:
-        self.shares = family_shares(name)
-        self.length = whole_number("length", length, MIN_LENGTH, MAX_LENGTH)
+    def __init__(self, source: Source, length: int, seed: int, real: Fill | None = None) -> None:
+        self.source, self.length = source, check_length(length)
         self.seed = whole_number("seed", seed, 0, 2**64 - 1)
-        if not isinstance(settings, Mapping | None):
-            raise MixpickError(f"settings must map generators to their changes, got {settings!r}")
-        # Changes to families outside the mixture are checked too, or a misspelt one would pass.
-        changes = settings or {}
-        named = (*changes, *self.shares)
-        resolved = {family: resolve(family, preset, changes.get(family, {})) for family in named}
-        self.ranges = {family: resolved[family] for family in self.shares}
-        self._records = {family: ranges.record() for family, ranges in self.ranges.items()}
+        self._fill, leaves = source.open(self.length, self.seed, real), source.leaves()
+        self._families = frozenset(x.name for x in leaves if isinstance(x, Family))
+        self._augmentations = frozenset(x.kind for x in leaves if isinstance(x, Augmented))
+        self._runs_python = any(isinstance(each, Function) for each in leaves)
 
-    def draw(self, start: int, count: int, threads: int | None) -> np.ndarray:
+    def draw(self, start: int, count: int, threads: int | None = None) -> np.ndarray:
         start, count = check_stretch(start, count)
         threads = check_threads(threads)
         require_memory(count, self.length)
         out = np.empty((count, self.length), np.float32)
-        from mixpick.generators.kernels import load_kernels  # Bad input is refused without numba.
+        if self._families or self._augmentations:
+            from mixpick.generators.kernels import compile_all  # Bad input needs no numba.
 
-        kernels = load_kernels(tuple(self.shares))
+            compile_all(self._families, self._augmentations)
         # Several tasks a thread even out the load, and short ones let Ctrl-C through.
-        step = _POINTS_PER_CALL * len(kernels) // self.length
-        if threads > 1:
+        step = _POINTS_PER_CALL * max(1, len(self._families)) // self.length
+        if threaded := threads > 1 and not self._runs_python:  # A user's code may not bear threads.
             step = min(step, count // (4 * threads) + 1)
 
         def fill(row: int) -> None:
-            self._fill(kernels, start + row, out[row : row + step])
+            self._fill(start + row, np.arange(row, min(row + step, count)), out)
 
-        if threads == 1:
-            for row in range(0, count, step):
-                fill(row)
-        else:
+        if threaded:
             with ThreadPoolExecutor(threads) as pool:
                 list(pool.map(fill, range(0, count, step)))
+        else:
+            for row in range(0, count, step):
+                fill(row)
         return out
-
-    def _fill(self, kernels: Mapping[str, Callable[..., int]], start: int, out: np.ndarray) -> None:
-        for family, first, rows in deal(self.shares, start, len(out)):
-            rng = new_rng(family, self.seed)
-            done = kernels[family](rng, self._records[family], first, rows, out)
-            if done < len(rows):
-                raise MixpickError(
-                    f"window {first + done:,} of {family} is not finite in float32: "
-                    f"the settings of {family} let it diverge, so narrow their ranges"
-                )

@@ -3,15 +3,16 @@
 import itertools
 import os
 from collections.abc import Iterator
+from typing import Any
 
 import torch
 from torch import distributed
 from torch.utils.data import IterableDataset, get_worker_info
 
 from mixpick.errors import MixpickError
+from mixpick.generators.catalogue import Mixture
 from mixpick.generators.memory import require_memory
-from mixpick.generators.mixture import Mixture
-from mixpick.generators.sampling import MAX_INDEX, Changes, Sampler, whole_number
+from mixpick.generators.sampling import MAX_INDEX, Changes, open_sampler, whole_number
 
 
 class WindowStream(IterableDataset[torch.Tensor]):
@@ -30,15 +31,16 @@ class WindowStream(IterableDataset[torch.Tensor]):
         name: Mixture,
         batch_size: int,
         *,
-        length: int = 1024,
-        seed: int = 42,
+        length: int | None = None,
+        seed: int | None = None,
         start: int = 0,
-        preset: str = "paper",
+        preset: str | None = None,
         settings: Changes | None = None,
+        study: Any = None,
         rank: int | None = None,
         world_size: int | None = None,
     ) -> None:
-        self._sampler = Sampler(name, length=length, seed=seed, preset=preset, settings=settings)
+        self._sampler = open_sampler(name, length, seed, preset, settings, study)
         self.batch_size = whole_number("batch_size", batch_size, 1, MAX_INDEX)
         require_memory(self.batch_size, self._sampler.length)
         self.start = whole_number("start", start, 0, MAX_INDEX)

@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import Field
 
 from mixpick.generators.jit import compiled
+from mixpick.generators.processes import modulate, poisson, profile, standardise, wander
 from mixpick.generators.randomness import (
     Rng,
     below,
@@ -14,7 +15,6 @@ from mixpick.generators.randomness import (
     gammas,
     log_uniform,
     normal,
-    normals,
     one_of,
     uniform,
     unit,
@@ -22,24 +22,23 @@ from mixpick.generators.randomness import (
 )
 from mixpick.generators.ranges import (
     Choices,
+    Exponent,
     FamilyRanges,
+    Period,
     PeriodRange,
     PositiveRange,
     Probability,
     Range,
+    Rate,
     Spread,
     UnitRange,
     Weights,
     within,
 )
-from mixpick.generators.signals import add, integrate, total
+from mixpick.generators.signals import add, integrate
 
 VERSION = 1
 PLAIN, EXPONENTIAL, FLOORED, COUNTS = range(4)
-Period = Annotated[int, within(2, 4096)]  # A profile's cost grows with its square.
-Rate = Annotated[Range[float], within(1e-9, 1)]
-Exponent = Annotated[Range[float], within(0, 4)]
-_FEW_EVENTS = 10.0  # The rejection sampler holds from this mean up.
 
 
 class Ranges(FamilyRanges):
@@ -128,7 +127,7 @@ class Ranges(FamilyRanges):
 @compiled
 def draw(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
     memory, size = log_uniform(rng, ranges.level_memory), log_uniform(rng, ranges.level_size)
-    y = _wander(rng, length, memory, size, chance(rng, ranges.heavy_tails))
+    y = wander(rng, length, memory, size, chance(rng, ranges.heavy_tails))
     if chance(rng, ranges.trend):
         add(y, _trend(rng, ranges, length))
     if chance(rng, ranges.shifts):
@@ -138,47 +137,15 @@ def draw(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
     add(y, _noise(rng, ranges, length))
     if chance(rng, ranges.spikes):
         add(y, _spikes(rng, ranges, length))
-    _standardise(y)
+    standardise(y)
     _observe(rng, ranges, y)
     return y
 
 
 @compiled
-def _wander(rng: Rng, length: int, memory: float, size: float, heavy: bool) -> np.ndarray:
-    """OU(memory) times `size`."""
-    values = normals(rng, length, size)
-    if heavy:  # A normal over the root of a chi-squared(3) is a Student-t(3) of unit variance.
-        halves = gammas(rng, length, 1.5)
-        for t in range(length):
-            values[t] /= math.sqrt(2 * halves[t])
-    kept, fresh = math.exp(-1 / memory), math.sqrt(-math.expm1(-2 / memory))
-    for t in range(1, length):
-        values[t] = kept * values[t - 1] + fresh * values[t]
-    return values
-
-
-@compiled
-def _modulate(rng: Rng, values: np.ndarray, memory: float, spread: float) -> None:
-    exponents = _wander(rng, len(values), memory, spread, False)
-    for t in range(len(values)):
-        values[t] *= math.exp(exponents[t])
-
-
-@compiled
-def _standardise(values: np.ndarray) -> None:
-    mean, squares = total(values) / len(values), 0.0
-    for t in range(len(values)):
-        values[t] -= mean
-        squares += values[t] ** 2
-    factor = math.sqrt(len(values) / squares)
-    for t in range(len(values)):
-        values[t] *= factor
-
-
-@compiled
 def _trend(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
     size = log_uniform(rng, ranges.trend_size)
-    slopes = _wander(rng, length, log_uniform(rng, ranges.trend_memory), size, False)
+    slopes = wander(rng, length, log_uniform(rng, ranges.trend_memory), size, False)
     drift = size * normal(rng)
     for t in range(length):
         slopes[t] += drift
@@ -208,30 +175,10 @@ def _spikes(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
 @compiled
 def _noise(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
     memory, size = log_uniform(rng, ranges.noise_memory), log_uniform(rng, ranges.noise_size)
-    noise = _wander(rng, length, memory, size, chance(rng, ranges.heavy_tails))
+    noise = wander(rng, length, memory, size, chance(rng, ranges.heavy_tails))
     if chance(rng, ranges.volatility):
-        _modulate(rng, noise, log_uniform(rng, ranges.volatility_memory), ranges.volatility_spread)
+        modulate(rng, noise, log_uniform(rng, ranges.volatility_memory), ranges.volatility_spread)
     return noise
-
-
-@compiled
-def _profile(rng: Rng, period: int, decay: float) -> np.ndarray:
-    """One cycle. Each harmonic's wave is the last one's, turned by the fundamental's."""
-    profile, waves = np.zeros(period), np.empty((4, period))
-    first_cos, first_sin, cos, sin = waves[0], waves[1], waves[2], waves[3]
-    for t in range(period):
-        cos[t] = first_cos[t] = math.cos(2 * math.pi * t / period)
-        sin[t] = first_sin[t] = math.sin(2 * math.pi * t / period)
-    for harmonic in range(1, period // 2 + 1):
-        size = float(harmonic) ** -decay
-        a, b = size * normal(rng), size * normal(rng)
-        for t in range(period):
-            c, s = cos[t], sin[t]
-            profile[t] += a * c + b * s
-            cos[t] = c * first_cos[t] - s * first_sin[t]
-            sin[t] = s * first_cos[t] + c * first_sin[t]
-    _standardise(profile)
-    return profile
 
 
 @compiled
@@ -241,24 +188,24 @@ def _season(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
     else:
         period = int(log_uniform(rng, ranges.other_period) + 0.5)
     decay = uniform(rng, ranges.harmonic_decay)
-    profile, lowest = _profile(rng, period, decay), 0.0
+    shape, lowest = profile(rng, period, decay), 0.0
     for t in range(period):
-        lowest = min(lowest, profile[t])
+        lowest = min(lowest, shape[t])
     weekend = 1.0
     if ranges.day[0] <= period <= ranges.day[1] and chance(rng, ranges.weekends):
         weekend = uniform(rng, ranges.weekend_factor)
     season, start = np.empty(length), below(rng, 7 * period)
     for t in range(length):
         cycle, phase = divmod(start + t, period)
-        season[t] = lowest + (profile[phase] - lowest) * (weekend if cycle % 7 >= 5 else 1.0)
+        season[t] = lowest + (shape[phase] - lowest) * (weekend if cycle % 7 >= 5 else 1.0)
     if chance(rng, ranges.shape_drift):
-        second = _profile(rng, period, decay)
-        share = _wander(rng, length, period * log_uniform(rng, ranges.shape_memory), 0.5, False)
+        second = profile(rng, period, decay)
+        share = wander(rng, length, period * log_uniform(rng, ranges.shape_memory), 0.5, False)
         for t in range(length):
             season[t] += share[t] * second[(start + t) % period]
     if chance(rng, ranges.size_drift):
         memory = period * log_uniform(rng, ranges.size_memory)
-        _modulate(rng, season, memory, log_uniform(rng, ranges.size_spread))
+        modulate(rng, season, memory, log_uniform(rng, ranges.size_spread))
     return season
 
 
@@ -277,7 +224,7 @@ def _observe(rng: Rng, ranges: Ranges, z: np.ndarray) -> None:
         mean, shape = log_uniform(rng, ranges.count_mean), log_uniform(rng, ranges.count_shape)
         exponent, factors = uniform(rng, ranges.count_exponent), gammas(rng, len(z), shape)
         for t in range(len(z)):
-            z[t] = _poisson(rng, mean * math.exp(exponent * z[t]) * factors[t] / shape)
+            z[t] = poisson(rng, mean * math.exp(exponent * z[t]) * factors[t] / shape)
 
 
 @compiled
@@ -290,29 +237,3 @@ def _quantile(z: np.ndarray, share: float) -> float:
             under += z[t] <= middle
         low, high = (middle, high) if under < share * len(z) else (low, middle)
     return high
-
-
-@compiled
-def _poisson(rng: Rng, mean: float) -> float:
-    """By inversion for a small mean, and else by transformed rejection (Hörmann, 1993)."""
-    if mean < _FEW_EVENTS:
-        count, mass, left = 0.0, math.exp(-mean), unit(rng)
-        while left > mass > 0:
-            left -= mass
-            count += 1
-            mass *= mean / count
-        return count
-    if mean > 1e12:  # The test below would drown in rounding, and float32 shows no such noise.
-        return mean
-    b = 0.931 + 2.53 * math.sqrt(mean)
-    a = -0.059 + 0.02483 * b
-    while True:
-        u, v = unit(rng) - 0.5, unit(rng)
-        edge = 0.5 - abs(u)
-        count = np.floor((2 * a / edge + b) * u + mean + 0.43)
-        if edge >= 0.07 and v <= 0.9277 - 3.6224 / (b - 2):
-            return count
-        if count >= 0 and (edge >= 0.013 or v <= edge):
-            height = v * (1.1239 + 1.1328 / (b - 3.4)) / (a / edge**2 + b)
-            if math.log(height) <= count * math.log(mean) - mean - math.lgamma(count + 1):
-                return count

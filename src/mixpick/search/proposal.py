@@ -4,7 +4,7 @@ The regression is log score = c - sum of gain[j] * sqrt(weight[j]), in which eac
 diminishing returns. Its best weights are in proportion to the squares of the positive gains.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from mixpick.errors import MixpickError
 from mixpick.files import PathLike, read_json, write_json, write_text
 from mixpick.weights import apportion
 
-VERSION = 1
+VERSION = 2
 FORMAT_VERSION = 1
 _PENALTIES = np.logspace(-3, 3, 25)
 _DRAWS = 4000
@@ -28,12 +28,13 @@ class Fit(NamedTuple):
     """The share of the scores' variance that is predicted when each proxy is left out in turn."""
 
 
-def fit(weights: np.ndarray, scores: np.ndarray) -> Fit:
-    """Ridge regression that draws the gains towards their mean, as far as predicts best."""
+def fit(weights: np.ndarray, scores: np.ndarray, prior: np.ndarray) -> Fit:
+    """Ridge regression. It draws the gains to those for which `prior` is best, as far as predicts
+    best."""
     count, generators = weights.shape
-    roots = np.sqrt(weights)
-    design = -np.column_stack([np.ones(count), roots.sum(axis=1), roots])
-    to_gains = np.column_stack([np.zeros(generators), np.ones(generators), np.eye(generators)])
+    roots, expected = np.sqrt(weights), np.sqrt(prior)
+    design = -np.column_stack([np.ones(count), roots @ expected, roots])
+    to_gains = np.column_stack([np.zeros(generators), expected, np.eye(generators)])
     fits = []
     for penalty in _PENALTIES:
         inverse = np.linalg.pinv(design.T @ design + np.diag([0, 0, *[penalty] * generators]))
@@ -50,7 +51,7 @@ def fit(weights: np.ndarray, scores: np.ndarray) -> Fit:
 
 
 def best_weights(fitted: Fit) -> np.ndarray:
-    """The best mixture averaged over the fit's uncertainty, so that noise leads to an even one."""
+    """The best mixture averaged over the fit's uncertainty, so that noise leads to a broad one."""
     rng = np.random.default_rng(0)
     gains = rng.multivariate_normal(fitted.gains, fitted.covariance, _DRAWS, check_valid="ignore")
     squares = gains.clip(min=0) ** 2
@@ -60,30 +61,36 @@ def best_weights(fitted: Fit) -> np.ndarray:
 
 
 def propose(
-    corpus: str, proxies: Sequence[PathLike], tasks: Collection[str], out: PathLike
+    corpus: str,
+    proxies: Sequence[PathLike],
+    tasks: Collection[str],
+    prior: Mapping[str, float],
+    pull: float,
+    out: PathLike,
 ) -> None:
     """Write the mixture for `tasks` as JSON, and beside it as a corpus entry in YAML."""
     records = [read_json(path) for path in proxies]
     scored = [task for task in tasks if all(record["crps"].get(task) for record in records)]
     if not scored:
         raise MixpickError(f"{corpus}: none of its tasks has a validation window with a score")
-    names = list(records[0]["weights"])
+    names, guess = list(prior), np.array(list(prior.values()))
     fitted = fit(
         np.array([[record["weights"][name] for name in names] for record in records]),
         np.log([[record["crps"][task] for task in scored] for record in records]).mean(axis=1),
+        guess,
     )
-    best = best_weights(fitted)
+    best = (1 - pull) * best_weights(fitted) + pull * guess
     thousandths = apportion(dict(zip(names, best.tolist(), strict=True)), 1000)
     ranked = sorted(thousandths.items(), key=lambda item: -item[1])
     weights = {name: count / 1000 for name, count in ranked if count}
-    gain_over_even = fitted.gains @ (np.sqrt(best) - len(names) ** -0.5)
+    gain_over_prior = fitted.gains @ (np.sqrt(best) - np.sqrt(guess))
     proposal = {
         "format": FORMAT_VERSION,
         "weights": weights,
         "proxies": len(records),
         "tasks": scored,
         "explained": fitted.explained,
-        "predicted_change": float(np.expm1(-gain_over_even)),
+        "predicted_change": float(np.expm1(-gain_over_prior)),
     }
     write_json(out, proposal)
     # Under another name, so that it can be pasted into the very study that learned it.

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from typing import Any, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
 from mixpick.benchmark.tasks import Task, select
-from mixpick.errors import MixpickError
+from mixpick.errors import MixpickError, unknown
 from mixpick.generators.registry import papers_generators
 from mixpick.models.settings import ModelSettings
-from mixpick.settings import Name, Settings, merge
+from mixpick.settings import Name, Seeds, Settings, merge
+from mixpick.weights import shares
 
 
 class Goal(Settings):
@@ -24,9 +25,17 @@ class Goal(Settings):
 
 class SearchSettings(Settings):
     over: tuple[str, ...] = Field(papers_generators(), min_length=2)
-    """The generators to weigh, your own included."""
+    """What to weigh: generators, augmentations, `real`, or whole corpora."""
+    prior: dict[str, PositiveFloat] = Field(default_factory=dict)
+    """Your guess at their weights. Those that you leave out get 1."""
+    pull: float = Field(0.1, ge=0, le=1)
+    """The share of the prior in the result."""
+    model: str | None = None
+    """The model of the proxies, whose result then serves all models. Default: each its own."""
     proxies: int = Field(48, le=10_000)
-    """Proxy runs for each model, each on a random mixture. At least twice the generators."""
+    """Random mixtures to try. At least twice as many as there are weights, and better thrice."""
+    seeds: Seeds | None = None
+    """Every mixture is trained on each of these. Default: the study's `seed`."""
     steps_share: float = Field(0.1, gt=0, le=1)
     """A proxy's steps, as a share of a full run's."""
     validation_series: PositiveInt = 100
@@ -37,10 +46,17 @@ class SearchSettings(Settings):
     @model_validator(mode="after")
     def _regression_can_be_fitted(self) -> Self:
         if len(set(self.over)) < len(self.over):
-            raise ValueError("over lists a generator twice")
+            raise ValueError("over lists a name twice")
         if self.proxies < (fewest := max(6, 2 * len(self.over))):
-            raise ValueError(f"proxies must be at least {fewest} for {len(self.over)} generators")
+            raise ValueError(f"proxies must be at least {fewest} for {len(self.over)} weights")
+        for name in self.prior:
+            if name not in self.over:
+                raise ValueError(f"prior: {unknown('entry of `over`', name, self.over)}")
         return self
+
+    def prior_shares(self) -> dict[str, float]:
+        weights = dict.fromkeys(sorted(self.over), 1.0) | self.prior
+        return {name: float(share) for name, share in shares(weights).items()}
 
     def require_tasks(self, tasks: Sequence[Task]) -> None:
         for name, goal in self.goals.items():

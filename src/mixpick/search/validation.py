@@ -12,7 +12,19 @@ from mixpick.benchmark.windows import Windows
 _SHORTEST_CONTEXT = 2
 
 
-def validation_windows(benchmark: Benchmark, most_series: int) -> Iterator[Windows]:
+def validation_benchmark(benchmark: Benchmark) -> Benchmark:
+    """Its test windows are all the validation windows, so that a source can be cut for them."""
+    windows = {each.task.key: each for each in validation_windows(benchmark, None)}
+    dates = benchmark.calendar()
+    return Benchmark(
+        benchmark.name,
+        [each.task for each in windows.values()],
+        lambda task: windows[task.key],
+        lambda: dates and {**dates, "last_times": dates["before_validation"]},
+    )
+
+
+def validation_windows(benchmark: Benchmark, most_series: int | None) -> Iterator[Windows]:
     """Each task's windows, unless too little of its series is left.
 
     Tasks of one data set hold the same past at other horizons or frequencies, so all of them stop

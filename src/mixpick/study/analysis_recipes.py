@@ -58,7 +58,7 @@ class AnalysisRecipes:
     def finished_runs(self) -> list[Need]:
         """All that the analysis reads, apart from windows."""
         study, recipes = self.study, self.recipes
-        lengths = [length for source, length in study.windows_in_use if source == "real"]
+        lengths = sorted({n for source, n in study.windows_in_use if recipes.holds_real([source])})
         return [
             *(recipes.run(run).need("training.json") for run in study.runs),
             *(recipes.scores(run, x).need() for x in study.all_benchmarks for run in study.runs),

@@ -32,8 +32,10 @@ def shard(study: Study, length: int) -> Cost:
     return Cost(points / _GENERATED_POINTS_PER_CORE_MINUTE / study.threads, _PROCESS_MB)
 
 
-def reading_mb(path: Path) -> float:
+def reading_mb(path: Path | None) -> float:
     """The memory that reading a user's file may take. Compressed formats unpack to far more."""
+    if not (path and path.is_file()):
+        return _PROCESS_MB
     growth = 8 if path.suffix.lower() == ".csv" else 100
     return _PROCESS_MB + min(growth * path.stat().st_size / 1e6, 22_000)
 
@@ -70,7 +72,8 @@ def evaluation(study: Study, model: str, benchmark: str | None = None) -> Cost:
 def proxy(study: Study, model: str) -> Cost:
     share = study.search.steps_share if study.search else 1
     minutes, mem_mb = training(study, model, share)
-    return Cost(minutes + share * evaluation(study, model).minutes, mem_mb)
+    seeds = len(study.search.seeds or [study.seed]) if study.search else 1
+    return Cost(seeds * (minutes + share * evaluation(study, model).minutes), mem_mb)
 
 
 def further_jobs(study: Study, estimate: Callable[[Study, str], Cost]) -> int:
@@ -89,7 +92,8 @@ def summary(study: Study) -> str:
     models_gb = sum(4 * study.model(run.model).parameters() for run in study.runs) / 1e9
     train = sum(training(study, run.model).minutes for run in study.runs) / 60
     if study.search:
-        train += study.search.proxies * sum(proxy(study, m).minutes for m in study.model_names) / 60
+        models = set(map(study.proxy_model, study.model_names))
+        train += study.search.proxies * sum(proxy(study, model).minutes for model in models) / 60
     scorings = product(study.runs, study.all_benchmarks)
     evaluate = sum(evaluation(study, run.model, name).minutes for run, name in scorings) / 60
     core_hours = (

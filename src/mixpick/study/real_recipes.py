@@ -27,11 +27,12 @@ class RealReference:
     shards: Result
     follows: Sequence[Result] = ()
     """The plan of a download, which has the commit."""
+    cut: Mapping[str, int] | None = None
 
 
 class RealRecipes:
     def __init__(self, recipes: "Recipes", length: int) -> None:
-        self.recipes, self.study = recipes, recipes.study
+        self.recipes, self.study, self.length = recipes, recipes.study, length
         self.settings, self.layout = self.study.real, recipes.layout
         self.other_length = recipes.other_length(length)
         self.folder = self.layout.real(self.other_length)
@@ -78,10 +79,40 @@ class RealRecipes:
         later = [self.recipes.benchmark(name) for name in unseen]
         key = digest(self.request, data, cut, [each.key for each in later], identities(modules))
         prepared = [self.recipes.prepared(name) for name in unseen]
-        step = partial(_sample_series, self.settings, self.request, cut, prepared)
+        step = partial(_sample_series, self.settings, self.request, cut, prepared, None)
         needs = [each.need() for each in later]
         more = {"components": components(modules), "reads": reads, "needs": needs}
-        return RealReference(key, self._shards(f"sample_{origin}", key, step, **more))
+        return RealReference(key, self._shards(f"sample_{origin}", key, step, **more), cut=cut)
+
+    def sample(self, windows: int, out: Path) -> None:
+        """Write one shard from whole series, only to look at."""
+        request = self.request | {"windows": windows, "overlap": True}
+        step = partial(_sample_series, self.settings, request, {}, [], None)
+        _write_shards(step, windows, [steps.SHARD], out, Machine())
+
+    def before_validation(self, path: Path, log: Path) -> Result:
+        """One shard for the search's proxies, whose series end before its validation windows."""
+        recipes, usual = self.recipes, self.recipes.real(self.length)
+        main, modules = recipes.benchmark(None), {"validation": "mixpick.search.proxy"}
+        modules["guard"] = "mixpick.benchmark.held_out"
+        needs = {need.result: need for need in (*usual.shards.needs, recipes.data(None))}
+        benchmarks = self.study.all_benchmarks
+        unseen = [recipes.prepared(x) for x in benchmarks if recipes.benchmark(x) in needs]
+        request = self.request | {"overlap": True}  # What is left may be too short without.
+        step = partial(
+            _sample_series, self.settings, request, usual.cut or {}, unseen, recipes.prepared(None)
+        )
+        return Result(
+            "sample_for_search",
+            digest(usual.key, main.key, identities(modules)),
+            {steps.SHARD: path},
+            log,
+            partial(_write_shards, step, self.study.windows, [steps.SHARD]),
+            components=components(modules) | {**usual.shards.components},
+            needs=list(needs.values()),
+            reads=usual.shards.reads,
+            repeatable=True,
+        )
 
     def _pool(self) -> RealReference:
         copy, plan = self.settings.local_copy(), self._plan()
@@ -141,11 +172,16 @@ def _sample_series(
     request: Mapping[str, Any],
     cut: Mapping[str, int],
     unseen: Sequence[steps.Prepared],
+    validated: steps.Prepared | None,
     *outputs: Any,
 ) -> None:
     from mixpick.corpus.real.planning import Request
 
     benchmarks = [each.open() for each in unseen]
+    if validated:
+        from mixpick.search.validation import validation_benchmark
+
+        benchmarks.append(validation_benchmark(validated.open()))
     cut = merged([cut, *find_cuts(settings, request["datasets"], benchmarks)])
     if file := settings.local_copy():
         from mixpick.corpus.real.own import sample_own

@@ -1,6 +1,6 @@
 """The results of a study, from shards to scores: the key of each, its files and its inputs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial, wraps
 from pathlib import Path
 from typing import Any, TypeVar
@@ -8,10 +8,12 @@ from typing import Any, TypeVar
 from mixpick.benchmark.registry import BASELINES
 from mixpick.benchmark.tasks import folders_of
 from mixpick.digests import digest
+from mixpick.generators.shares import blend
 from mixpick.layout import RESULTS, Layout, Run
 from mixpick.models.carried import Carried
 from mixpick.models.registry import forecast_components, training_components
 from mixpick.plugins import module_name
+from mixpick.search.design import proxy_weights
 from mixpick.store.components import components, identities
 from mixpick.store.entries import Store
 from mixpick.store.results import Need, Result
@@ -20,6 +22,7 @@ from mixpick.study.cuts import Cuts
 from mixpick.study.real_recipes import RealRecipes, RealReference
 from mixpick.study.schema import Study
 from mixpick.training.checkpoints import discard_checkpoints
+from mixpick.weights import apportion
 
 _Method = TypeVar("_Method", bound=Callable[..., Any])
 _SCORES = ("all_results.csv", "evaluation.json")
@@ -61,23 +64,42 @@ class Recipes:
     def source_key(self, name: str, length: int) -> str:
         if name == "real":
             return self.real(length).key
-        source = self.study.sources[name]
-        return digest(source.identity(), length, self.study.seed, identities(source.components()))
+        source = self.study.catalogue.source(name)
+        real = [self.real(length).key] if source.real_share else []
+        code = identities(self._drawing(name))
+        return digest(source.identity(), length, self.study.seed, code, *real)
+
+    def _drawing(self, name: str) -> dict[str, str]:
+        source = self.study.catalogue.source(name)
+        return {"writer": "mixpick.corpus.synthetic", **source.components()}
+
+    def drawn(self, name: str, length: int, real: Sequence[Path]) -> steps.Drawn:
+        source, code = self.study.catalogue.source(name), digest(identities(self._drawing(name)))
+        return steps.Drawn(name, source, length, self.study.seed, real, code)
+
+    def holds_real(self, sources: Iterable[str]) -> bool:
+        return any(self.study.catalogue.source(name).real_share for name in sources)
 
     @once
     def shard(self, name: str, number: int, length: int) -> Result:
-        source, rows = self.study.sources[name], self.study.shard_rows(number)
-        code = digest(identities(source.components()))
+        rows, holds_real = self.study.shard_rows(number), self.holds_real([name])
+        needs = self.shards("real", self.study.windows, length) if holds_real else []
+        drawn = self.drawn(name, length, [path for need in needs for path in need.paths])
         return Result(
             "generate_own_shard" if name in self.study.own_generators else "generate_shard",
             digest(self.source_key(name, length), rows.start, rows.stop),
             {steps.SHARD: self.layout.shard(name, number, self.other_length(length))},
             self.logs(length) / "generate" / name / f"{number:05d}.log",
-            partial(steps.draw_shard, source, rows, length=length, seed=self.study.seed, code=code),
+            partial(steps.draw_shard, drawn, rows),
             stored_as=f"shards/{name}",
-            components=components(source.components()),
+            components=components(self._drawing(name)),
+            needs=[*needs, *(each.need() for each in self._real_follows([name], length))],
+            follows=self._real_follows([name], length),
             repeatable=True,
         )
+
+    def _real_follows(self, sources: Iterable[str], length: int) -> list[Result]:
+        return list(self.real(length).follows) if self.holds_real(sources) else []
 
     def shards(self, name: str, count: int, length: int) -> list[Need]:
         """Those that hold a source's first `count` windows."""
@@ -105,12 +127,15 @@ class Recipes:
         )
         _, needs, shards = self._windows(counts, length)
         wanted: Any = counts
+        searched = [self._searched()] if name in self.study.learned else []
         if name in self.study.learned:
             needs.append(self.proposal(name).need("proposal.json"))
-            wanted = self.proposal(name).path, self.study.windows
+            assert self.study.search is not None
+            over = {part: self.study.shares[part] for part in self.study.search.over}
+            wanted = self.proposal(name).path, over, self.study.windows
         return Result(
             "build_learned_corpus" if name in self.study.learned else "build_corpus",
-            digest(counts, [need.result.key for need in needs]),
+            digest(counts, [need.result.key for need in needs], *searched),
             {path.name: path},
             self.logs(length) / "corpora" / f"{name}.log",
             partial(steps.build_corpus, path, wanted, shards),
@@ -118,6 +143,11 @@ class Recipes:
             follows=[need.result for need in needs],  # It lists the recipe that each shard has.
             repeatable=True,
         )
+
+    def _searched(self) -> dict[str, dict[str, str]]:
+        """What the names in a proposal stand for."""
+        over = self.study.search.over if self.study.search else ()
+        return {x: {y: str(share) for y, share in self.study.shares[x].items()} for x in over}
 
     @once
     def _training(self, model: str) -> tuple[dict[str, Any], dict[str, str]]:
@@ -133,11 +163,11 @@ class Recipes:
         study, folder = self.study, self.layout.run(run)
         length, counts = study.length_of(run.model), study.counts(run.corpus)
         (identity, modules), corpus = self._training(run.model), self.corpus(run.corpus, length)
-        follows = list(self.real(length).follows) if "real" in counts else []
+        follows = self._real_follows(counts, length)
         windows: list[Any] = [(self.source_key(x, length), counts[x]) for x in sorted(counts)]
         if run.corpus in study.learned:
             follows.append(self.proposal(run.corpus))
-            windows.append(self.proposal(run.corpus).key)
+            windows += [self.proposal(run.corpus).key, self._searched()]
         settings = study.model(run.model).model_dump(mode="json", include={"network", "training"})
         return Result(
             "train_model",
@@ -235,22 +265,63 @@ class Recipes:
         )
 
     @once
+    def search_shard(self, name: str, length: int) -> Result:
+        """A source that holds real data, which here ends before the validation windows."""
+        place = Path("shards", f"length{length}", name)
+        path, log = self.layout.search / f"{place}.arrow", self.logs() / "search" / f"{place}.log"
+        if name == "real":
+            return RealRecipes(self, length).before_validation(path, log)
+        real = self.search_shard("real", length)
+        drawn, rows = self.drawn(name, length, [real.path]), range(self.study.windows)
+        return Result(
+            "sample_for_search",
+            digest(self.source_key(name, length), real.key),
+            {steps.SHARD: path},
+            log,
+            partial(steps.draw_shard, drawn, rows),
+            components=components(self._drawing(name)),
+            needs=[real.need()],
+            repeatable=True,
+        )
+
+    def _proxy_windows(
+        self, counts: Mapping[str, int], length: int
+    ) -> tuple[list[tuple[str, int]], list[Need], dict[str, list[Path]]]:
+        """As `_windows`. Built-in pools and benchmarks share no series, and need no further cut."""
+        origin = self.study.real.origin
+        is_guarded = origin == "own" or (origin, self.study.benchmark.origin) == ("embedded", "own")
+        early = {
+            x: self.search_shard(x, length) for x in counts if is_guarded and self.holds_real([x])
+        }
+        keys, needs, shards = self._windows(
+            {x: counts[x] for x in counts if x not in early}, length
+        )
+        return (
+            keys + [(shard.key, counts[name]) for name, shard in early.items()],
+            needs + [shard.need() for shard in early.values()],
+            shards | {name: [shard.path] for name, shard in early.items()},
+        )
+
+    @once
     def proxy(self, model: str, index: int) -> Result:
         study, search = self.study, self.study.search
         assert search is not None
-        settings = search.proxy_settings(study.model(model))
+        settings, length = search.proxy_settings(study.model(model)), study.length_of(model)
         budget = settings["training"]
         windows = min(study.windows, budget["steps"] * budget["batch"])
-        counts = dict.fromkeys(search.over, windows)
-        sources, needs, shards = self._windows(counts, study.length_of(model))
+        weights = proxy_weights(search.prior_shares(), study.seed, index)
+        counts = apportion(blend(weights, study.shares), windows)
+        counts = {name: counts[name] for name in sorted(counts) if counts[name]}
+        sources, needs, shards = self._proxy_windows(counts, length)
+        follows = self._real_follows(counts, length)
         identity, trainer = self._training(model)
         forecast, scorer = self._forecasting(model, None)
         modules = (
             {"proxy": "mixpick.search.proxy", "forecaster": scorer["model"]} | scorer | trainer
         )
         path = self.layout.search / "proxies" / model / f"{index}.json"
-        options = {"index": index, "windows": windows, "seed": study.seed}
-        options["validation_series"] = search.validation_series
+        options = {"weights": weights, "counts": counts, "seeds": search.seeds or [study.seed]}
+        options |= {"validation_series": search.validation_series}
         recipe = identity, forecast, search.steps_share, list(shards), sources, options
         step = partial(
             steps.write_file,
@@ -272,22 +343,26 @@ class Recipes:
             stored_as=f"proxies/{model}-{index}",
             components=components(modules),
             on_device=True,
-            **self.scored_on(None, needs),
+            **self.scored_on(None, [*needs, *(each.need() for each in follows)], follows),
         )
 
     @once
     def proposal(self, corpus: str) -> Result:
         assert self.study.search is not None
         (model, goal), modules = self.study.learned[corpus], {"fit": "mixpick.search.proposal"}
-        proxies = [self.proxy(model, index) for index in range(self.study.search.proxies)]
+        search, model = self.study.search, self.study.proxy_model(model)
+        proxies = [self.proxy(model, index) for index in range(search.proxies)]
         tasks = [task.key for task in goal.select(self.study.benchmark.selected())]
         arguments = {"corpus": corpus, "proxies": [each.path for each in proxies], "tasks": tasks}
+        prior = {"prior": search.prior_shares(), "pull": search.pull}
         return Result(
             "propose_mixture",
-            digest(corpus, [each.key for each in proxies], tasks, identities(modules)),
+            digest(corpus, [each.key for each in proxies], tasks, prior, identities(modules)),
             {f"proposal.{x}": self.layout.search / f"{corpus}.{x}" for x in ("json", "yaml")},
             self.logs() / "search" / f"{corpus}.log",
-            partial(steps.write_file, f"{modules['fit']}:propose", "proposal.json", **arguments),
+            partial(
+                steps.write_file, f"{modules['fit']}:propose", "proposal.json", **arguments, **prior
+            ),
             stored_as=f"proposals/{corpus}",
             components=components(modules),
             needs=[each.need() for each in proxies],

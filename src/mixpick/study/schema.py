@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any, Literal, Self
 
@@ -12,14 +12,12 @@ from mixpick.analysis.settings import AnalysisSettings
 from mixpick.benchmark.crosscheck.settings import CrosscheckSettings
 from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.corpus.real.settings import RealSettings
-from mixpick.corpus.sources import Family, Function, Source
 from mixpick.errors import MixpickError, unknown
+from mixpick.generators.catalogue import Augmentation, Catalogue
 from mixpick.generators.own import OwnGenerator
 from mixpick.generators.registry import (
-    GENERATORS,
     MAX_LENGTH,
     MIN_LENGTH,
-    named_mixtures,
     papers_generators,
 )
 from mixpick.generators.settings import GeneratorSettings
@@ -29,7 +27,6 @@ from mixpick.models.settings import ModelSettings
 from mixpick.search.settings import Goal, SearchSettings
 from mixpick.settings import Name, Names, Seed, Seeds, Settings
 from mixpick.study.cluster import ClusterSettings
-from mixpick.study.corpora import source_shares
 from mixpick.study.models import Models, kind_of
 from mixpick.weights import apportion
 
@@ -77,8 +74,8 @@ class Study(Settings):
     leave_one_out: bool = False
     """Also train on `mixed11` without each of its generators in turn, as `without-<generator>`."""
     train_on: Names | None = None
-    """The corpora to train on. Default: the eleven generators, your own, `real`, each mixture
-    under `corpora`, and `mixed11` if one of those holds it."""
+    """The corpora to train on. Default: the eleven generators, your own, `real`, each entry
+    under `corpora` and `augmentations`, and `mixed11` if one of those holds it."""
     train_models: Names | None = None
     """The models to train. Default: all under `models` and `own_models`."""
     seeds: Seeds
@@ -92,6 +89,8 @@ class Study(Settings):
     generators: GeneratorSettings = Field(default_factory=GeneratorSettings)
     own_generators: dict[Name, OwnGenerator] = Field(default_factory=dict)
     """Your own generators by name, each as `module:function`. Each is a source and a corpus."""
+    augmentations: dict[Name, Augmentation] = Field({}, max_length=MOST_CORPORA)
+    """Changed copies of corpora, by name. Each is a source and a corpus."""
     real: RealSettings = Field(default_factory=RealSettings)
     models: Models
     """The models by name. A name other than a kind's own needs `extends`."""
@@ -108,6 +107,10 @@ class Study(Settings):
     @model_validator(mode="after")
     def _parts_agree(self) -> Self:
         _require_new("own_generators", self.own_generators, (*papers_generators(), "real"))
+        taken = (*papers_generators(), "real", "mixed11", *self.own_generators, *self.corpora)
+        _require_new("augmentations", self.augmentations, taken)
+        for name in self.augmentations:
+            self.catalogue.source(name)
         _require_new("own_models", self.own_models, UPSTREAM_MODELS)
         _require_known("train_on", "corpus", self.train_on, self.shares)
         _require_known("train_models", "model", self.train_models, self._defined_models)
@@ -116,7 +119,10 @@ class Study(Settings):
         for name in self.model_names:
             self._check_model(name)
         if self.search:
-            _require_known("search.over", "generator", self.search.over, self.sources)
+            _require_known("search.over", "source or corpus", self.search.over, self.shares)
+            if self.search.model:
+                _require_known("search.model", "model", [self.search.model], self._defined_models)
+                self._check_model(self.search.model)
             _require_new("search.goals", self.learned, self.shares)
             self.search.require_tasks(self.benchmark.selected())
         _require_known("crosscheck.runs", "run", self.crosscheck.runs, self._upstream_runs)
@@ -141,49 +147,32 @@ class Study(Settings):
         except MixpickError as error:
             raise MixpickError(f"{key}.{error}") from None
 
-    def _built_in(self, generator: str) -> str:
-        """A user's name wins over that of a generator which a later release brought."""
-        is_taken = generator in self.own_generators or generator in self.corpora
-        return (
-            f"builtin-{generator}"
-            if is_taken and generator not in papers_generators()
-            else generator
-        )
-
     @cached_property
-    def sources(self) -> dict[str, Source]:
-        """All but `real`."""
-        families = {self._built_in(x): Family(x, getattr(self.generators, x)) for x in GENERATORS}
-        own = {name: Function(name, each) for name, each in self.own_generators.items()}
-        return {**families, **own}
+    def catalogue(self) -> Catalogue:
+        """Every source, and every corpus that is known before any job runs."""
+        _require_new("leave_one_out", self.left_out.values(), self.corpora)
+        reduced = {name: self._mixed11 | {part: 0} for part, name in self.left_out.items()}
+        ranges_of, corpora = partial(getattr, self.generators), self.corpora | reduced
+        return Catalogue(ranges_of, self.own_generators, corpora, self.augmentations)
 
-    @cached_property
-    def mixtures(self) -> dict[str, dict[str, float]]:
-        shipped = {
-            name: {self._built_in(part): weight for part, weight in weights.items()}
-            for name, weights in named_mixtures().items()
-            if name not in self.own_generators
-        }
-        return shipped | self.corpora
+    @property
+    def _mixed11(self) -> dict[str, float]:
+        return self.corpora.get("mixed11", dict.fromkeys(papers_generators(), 1))
 
     @cached_property
     def left_out(self) -> dict[str, str]:
         """For each part of `mixed11`, the name of the corpus that lacks it."""
         if not self.leave_one_out:
             return {}
-        parts = [part for part, weight in self.mixtures.get("mixed11", {}).items() if weight]
+        parts = [part for part, weight in self._mixed11.items() if weight]
         if len(parts) < 2:
             raise MixpickError("leave_one_out: corpora.mixed11 must have at least two parts")
         return {part: f"without-{part}" for part in parts}
 
-    @cached_property
+    @property
     def shares(self) -> dict[str, dict[str, Fraction]]:
-        """Each source's share of each corpus that is known before any job runs."""
-        _require_new("leave_one_out", self.left_out.values(), self.corpora)
-        reduced = {
-            name: self.mixtures["mixed11"] | {part: 0} for part, name in self.left_out.items()
-        }
-        return source_shares(self.mixtures | reduced, (*self.sources, "real"))
+        """Each source's share of each corpus."""
+        return self.catalogue.shares
 
     @cached_property
     def learned(self) -> dict[str, tuple[str, Goal]]:
@@ -198,9 +187,10 @@ class Study(Settings):
     @cached_property
     def _usual_corpora(self) -> tuple[str, ...]:
         """What a later release brings joins no study unasked."""
-        holds_mixed11 = "mixed11" in {*self.corpora, *(x for y in self.corpora.values() for x in y)}
+        made = self.corpora | {name: each.of for name, each in self.augmentations.items()}
+        holds_mixed11 = "mixed11" in {*made, *(part for parts in made.values() for part in parts)}
         sources = (*papers_generators(), *self.own_generators, "real")
-        return (*sources, *["mixed11"] * holds_mixed11, *self.corpora)
+        return (*sources, *["mixed11"] * holds_mixed11, *made)
 
     def corpora_of(self, model: str) -> tuple[str, ...]:
         """What it is trained on. Asking for a comparison brings in the corpora that it needs."""
@@ -215,7 +205,8 @@ class Study(Settings):
         return tuple(dict.fromkeys(x for model in self.model_names for x in self.corpora_of(model)))
 
     def seeds_of(self, model: str, corpus: str) -> tuple[int, ...]:
-        if corpus in self.sources:
+        catalogue = self.catalogue
+        if corpus in catalogue.source_names and corpus not in ("real", *catalogue.augmentations):
             return self.model(model).generator_seeds or self.generator_seeds
         return self.model(model).seeds or self.seeds
 
@@ -274,9 +265,17 @@ class Study(Settings):
     def counts(self, corpus: str) -> dict[str, int]:
         """The windows of each source that a corpus holds or, if yet to be learned, may hold."""
         if self.search and corpus in self.learned:
-            return dict.fromkeys(self.search.over, self.windows)
+            return self.most_windows(self.search.over, self.windows)
         counts = apportion(self.shares[corpus], self.windows)
         return {source: counts[source] for source in sorted(counts) if counts[source]}
+
+    def most_windows(self, corpora: Iterable[str], windows: int) -> dict[str, int]:
+        """The windows of each source that some mixture of `corpora` may hold."""
+        return dict.fromkeys(sorted({x for name in corpora for x in self.shares[name]}), windows)
+
+    def proxy_model(self, model: str) -> str:
+        """The model whose short runs find the learned corpora of `model`."""
+        return (self.search and self.search.model) or model
 
     @cached_property
     def windows_in_use(self) -> dict[tuple[str, int], int]:
@@ -312,6 +311,11 @@ class Study(Settings):
             "kinds": {name: self.kind_of(name) for name in self.model_names},
             "lengths": {x: n for x in self.model_names if (n := self.length_of(x)) != self.length},
             "benchmarks": {name: x.plain() for name, x in self.all_benchmarks.items() if name},
+            "augmented": {
+                source: float(self.catalogue.source(source).real_share)
+                for source, _ in self.windows_in_use
+                if source in self.catalogue.augmentations
+            },
             "left_out": self.left_out,
             "learned": {corpus: model for corpus, (model, _) in self.learned.items()},
             "runs": [run._asdict() for run in self.runs],

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from mixpick.benchmark.settings import BenchmarkSettings
-from mixpick.corpus.sources import Source
 from mixpick.files import read_json, write_json
+from mixpick.generators.shares import Shares, blend
+from mixpick.generators.sources import Source
 from mixpick.layout import Run
 from mixpick.models.carried import Carried, write_carried
 from mixpick.plugins import load
@@ -40,23 +41,44 @@ def write_file(function: str, name: str, out: Path, machine: Machine, /, **argum
     load(function)(out=out / name, **opened)
 
 
-def draw_shard(source: Source, rows: range, out: Path, machine: Machine, **recipe: Any) -> None:
-    source.write(out / SHARD, rows, machine.threads, **recipe)
+class Drawn(NamedTuple):
+    """A source as a study draws it."""
+
+    name: str
+    source: Source
+    length: int
+    seed: int
+    real: Sequence[Path]
+    """The real shards, if it holds real data."""
+    code: str
+
+    def write(self, shard: Path, rows: range, threads: int = 1) -> None:
+        from mixpick.corpus.shards import StoredWindows
+        from mixpick.corpus.synthetic import write_windows
+        from mixpick.generators.sampling import Sampler
+
+        real = StoredWindows(self.real).fill if self.real else None
+        sampler = Sampler(self.source, self.length, self.seed, real)
+        write_windows(shard, self.name, sampler, rows.start, len(rows), threads, self.code)
+
+
+def draw_shard(drawn: Drawn, rows: range, out: Path, machine: Machine) -> None:
+    drawn.write(out / SHARD, rows, machine.threads)
 
 
 def build_corpus(
     manifest: Path,
-    counts: Mapping[str, int] | tuple[Path, int],
+    counts: Mapping[str, int] | tuple[Path, Mapping[str, Shares], int],
     shards: Mapping[str, Sequence[Path]],
     out: Path,
     machine: Machine,
 ) -> None:
-    """For a learned corpus, `counts` is the search's proposal and the number of windows."""
+    """For a learned corpus, `counts` is the search's proposal, its parts and the size."""
     from mixpick.corpus.manifest import write_manifest
     from mixpick.weights import apportion
 
     if isinstance(counts, tuple):
-        counts = apportion(read_json(counts[0])["weights"], counts[1])
+        counts = apportion(blend(read_json(counts[0])["weights"], counts[1]), counts[2])
     write_manifest(out / manifest.name, counts, shards, home=manifest.parent)
 
 

@@ -10,10 +10,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from mixpick.corpus.sources import Family, Function
 from mixpick.digests import digest, file_checksum, folder_digest
 from mixpick.errors import MixpickError
 from mixpick.files import read_json
+from mixpick.generators.sources import Family, Function
 from mixpick.layout import Run
 from mixpick.models.registry import OWN
 from mixpick.plugins import module_name
@@ -144,11 +144,11 @@ class _OldStudy:
         return all(_agree(self._described.get(key), now[key]) for key in keys)
 
     def _shard_recipe(self, name: str, number: int) -> dict[str, Any]:
-        source, start = self.study.sources[name], self.study.shard_rows(number).start
+        source, start = self.study.catalogue.source(name), self.study.shard_rows(number).start
         recipe = {"name": name, "length": self.length, "seed": self.study.seed, "start": start}
         if isinstance(source, Function):
-            code = own_code("generators", module_name(source.generator.function))
-            return recipe | source.generator.plain() | {"code": code}
+            code = own_code("generators", module_name(source.reference))
+            return recipe | source.identity() | {"code": code}
         assert isinstance(source, Family)
         code = released_code()["generators"][name]
         return recipe | {"settings": {name: source.ranges.identity()}, "code": code}

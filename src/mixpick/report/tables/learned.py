@@ -90,7 +90,8 @@ def _weights(results: Results) -> Table:
         "Weights of the learned mixtures",
         "Explained is the share of the variance of the proxies' validation scores that the "
         "regression predicts for proxies left out of it: near or below zero, it has learned "
-        "nothing. The predicted change is that of a proxy's CRPS against even weights.",
+        "nothing. The predicted change is that of a proxy's CRPS against the prior's weights, "
+        "which are even by default.",
         ["Part", "Name", *results.learned],
         rows,
         grouped=True,

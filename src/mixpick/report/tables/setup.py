@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from mixpick.analysis.results import REAL, Composition, Results, Unavailable
+from mixpick.analysis.results import Composition, Results, Unavailable
 from mixpick.formatting import listed
 from mixpick.layout import Layout
 from mixpick.report.tables.table import Cell, Row, Table, count, number
@@ -29,7 +29,7 @@ def corpora(results: Results) -> Iterator[Table]:
         raise Unavailable(_NOT_RELEASED)
     rows: list[Row] = []
     for name, corpus in results.corpora.items():
-        real = corpus.counts.get(REAL, 0)
+        real = round(corpus.real_share * sum(corpus.counts.values()))
         counts = count(real), count(sum(corpus.counts.values()) - real)
         rows.append([name, *counts, number(corpus.real_share, ".1%"), _synthetic_part(corpus)])
     yield Table(

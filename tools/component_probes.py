@@ -18,8 +18,10 @@ from mixpick.corpus.real.own import sample_own
 from mixpick.corpus.real.planning import Request
 from mixpick.corpus.real.settings import RealSettings
 from mixpick.corpus.shards import open_shard, write_shard
-from mixpick.corpus.synthetic import write_own
+from mixpick.corpus.synthetic import write_windows
 from mixpick.files import read_json, write_json
+from mixpick.generators.sampling import Sampler
+from mixpick.generators.sources import Function
 from mixpick.locations import PROJECT
 from mixpick.models.forecaster import SamplingForecaster
 from mixpick.models.registry import new_trainee
@@ -45,9 +47,13 @@ def _probe(name: list[str]) -> object:
     match name:
         case ["generators", family]:
             return _moments(mixpick.generate(family, 24, length=48, threads=1))
+        case ["generators", "augmentations", kind]:
+            changed = {"augmentations": {"changed": {"kind": kind, "of": {"sde": 1, "tsi": 2}}}}
+            study = mixpick.load_study("paper", changed)
+            return _moments(mixpick.generate("changed", 24, length=48, study=study)[:, :30])
         case ["corpus", "synthetic"]:
-            walk = {"function": "examples.seasons:profiles", "options": {"periods": [4, 7]}}
-            write_own("own.arrow", "own", walk, 4, length=48, seed=1, start=3, code="")
+            own = Function("own", "examples.seasons:profiles", {"periods": [4, 7]})
+            write_windows("own.arrow", "own", Sampler(own, 48, 1), 3, 4, 1)
             return _moments(*open_shard("own.arrow").blocks)
         case ["corpus", "real", "own"]:
             request = Request("own", {}, 40, 32, 1, 0.01, True)
@@ -165,7 +171,8 @@ def _test_windows(origin: str) -> list[float]:
 
 
 def _proxy() -> list[float]:
-    sizes = {"index": 3, "windows": 20, "seed": 1, "validation_series": 2, "device": "cpu"}
+    sizes = {"weights": {"a": 0.75, "b": 0.25}, "counts": {"a": 15, "b": 5}, "seeds": [1, 2]}
+    sizes |= {"validation_series": 2, "device": "cpu"}
     run_proxy(
         "own", _settings("own"), _shards(), _benchmark(), "0.json", work=Path("work"), **sizes
     )
@@ -180,5 +187,5 @@ def _proposal() -> list[float]:
         write_json(
             path, {"weights": weights, "crps": {"task": 2 - weights["a"] ** 0.5 + noise / 9}}
         )
-    propose("learned", proxies, ["task"], "proposal.json")
+    propose("learned", proxies, ["task"], {"a": 0.4, "b": 0.6}, 0.1, "proposal.json")
     return [read_json("proposal.json")[key] for key in ("explained", "predicted_change")]

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from mixpick.errors import MixpickError
-from mixpick.generators.own import OwnGenerator, OwnSampler
+from mixpick.generators.sampling import Sampler
+from mixpick.generators.sources import Function
 from mixpick.models.registry import load_forecaster, new_trainee
 from mixpick.study.loading import load_study
 
@@ -31,7 +32,7 @@ def module(tmp_path, monkeypatch):
 def sampler(module):
     def build(expression, name="mine", seed=42):
         function = module(f"def draw(rng, length): return {expression}") + ":draw"
-        return OwnSampler(name, OwnGenerator.parse(function), 32, seed)
+        return Sampler(Function(name, function, {}), 32, seed)
 
     return build
 

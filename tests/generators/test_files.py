@@ -8,7 +8,7 @@ from pyarrow import parquet
 import mixpick
 from mixpick.corpus import synthetic
 from mixpick.corpus.shards import open_shard
-from mixpick.corpus.synthetic import write_generated, write_own
+from mixpick.corpus.synthetic import write_generated
 from mixpick.errors import MixpickError
 from mixpick.generators.sampling import Sampler
 
@@ -101,7 +101,7 @@ def test_a_file_one_byte_larger_than_the_disk_is_refused(tmp_path, monkeypatch, 
 
 def test_a_shard_of_a_users_generator_must_fit_the_disk_too(tmp_path):
     with pytest.raises(MixpickError, match="GB are free"):
-        write_own(tmp_path / "a.arrow", "mine", {}, 10**15, length=16, seed=0, start=0, code="")
+        write_generated(tmp_path / "a.arrow", lambda rng, length: rng.random(length), 10**15)
 
 
 @pytest.mark.parametrize("length", [15, 16_385])

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 
 import mixpick
 from mixpick.errors import MixpickError
-from mixpick.generators.mixture import deal, family_shares
+from mixpick.generators.mixture import deal
 from mixpick.generators.registry import GENERATORS, PRESETS, papers_generators
+from mixpick.generators.sampling import open_sampler
 from mixpick.weights import apportion
 
 NAMES = st.sampled_from([*GENERATORS, "mixed11"])
@@ -64,7 +65,7 @@ def test_a_named_mixture_may_hold_another():
 
 @given(WEIGHTS, st.integers(1, 3000))
 def test_any_weights_fill_every_row_once_and_in_proportion(weights, count):
-    shares = family_shares(weights)
+    shares = open_sampler(weights).source.shares
     dealt = {name: rows for name, _, rows in deal(shares, 0, count)}
     assert sorted(np.concatenate(list(dealt.values()))) == list(range(count))
     for name, share in shares.items():

@@ -6,7 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from mixpick.generators.jit import compiled
-from mixpick.generators.processes import modulate, poisson
+from mixpick.generators.processes import modulate, poisson, quick_exp
 from mixpick.generators.randomness import (
     Rng,
     below,
@@ -26,6 +26,7 @@ from mixpick.generators.ranges import (
     Range,
     within,
 )
+from mixpick.generators.signals import sine_wave
 
 VERSION = 1
 Spread = Annotated[Range[float], within(1e-6, 4)]
@@ -111,6 +112,7 @@ def _peaks(rng: Rng, ranges: Ranges, period: int, base: float) -> np.ndarray:
     for _ in range(integer(rng, ranges.peaks)):
         hour, height = unit(rng), 0.3 + 0.7 * unit(rng)
         sharpness = (math.tau * log_uniform(rng, ranges.peak_width)) ** -2
+        cosines = sine_wave(period, 1.0, math.tau / period, math.tau * (0.25 - hour))
         for t in range(period):
-            day[t] += height * math.exp(sharpness * (math.cos(math.tau * (t / period - hour)) - 1))
+            day[t] += height * quick_exp(sharpness * (cosines[t] - 1))
     return day

@@ -1,12 +1,11 @@
 """Compound: a quantity that grows by percentages, with a season and noise in proportion to it."""
 
-import math
 from typing import Annotated
 
 import numpy as np
 
 from mixpick.generators.jit import compiled
-from mixpick.generators.processes import profile, wander
+from mixpick.generators.processes import profile, quick_exp, repeated, wander
 from mixpick.generators.randomness import Rng, chance, log_uniform, one_of, uniform
 from mixpick.generators.ranges import (
     Choices,
@@ -68,16 +67,17 @@ def draw(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
     y = _level(rng, ranges, length)
     if chance(rng, ranges.season):
         period, decay = int(one_of(rng, ranges.period)), uniform(rng, ranges.harmonic_decay)
-        first, second = profile(rng, period, decay), profile(rng, period, decay)
+        first = repeated(profile(rng, period, decay), 0, length)
+        second = repeated(profile(rng, period, decay), 0, length)
         size = log_uniform(rng, ranges.season_size)
         memory = period * log_uniform(rng, ranges.season_memory)
         share = wander(rng, length, memory, uniform(rng, ranges.season_drift), False)
         for t in range(length):
-            y[t] += size * (first[t % period] + share[t] * second[t % period])
+            y[t] += size * (first[t] + share[t] * second[t])
     memory, size = log_uniform(rng, ranges.noise_memory), log_uniform(rng, ranges.noise)
     add(y, wander(rng, length, memory, size, chance(rng, ranges.heavy_tails)))
     for t in range(length):
-        y[t] = math.exp(min(y[t], ranges.widest + 10))  # Heavy tails must not leave float32.
+        y[t] = quick_exp(min(y[t], ranges.widest + 10))  # Heavy tails must not leave float32.
     return y
 
 

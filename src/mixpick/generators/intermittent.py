@@ -1,11 +1,10 @@
 """Intermittent: demand that comes now and then, in lumps."""
 
-import math
 
 import numpy as np
 
 from mixpick.generators.jit import compiled
-from mixpick.generators.processes import modulate, poisson, profile
+from mixpick.generators.processes import modulate, poisson, profile, quick_exp, repeated
 from mixpick.generators.randomness import (
     Rng,
     chance,
@@ -62,9 +61,9 @@ def draw(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
     modulate(rng, odds, log_uniform(rng, ranges.drift_memory), uniform(rng, ranges.drift))
     if chance(rng, ranges.season):
         period, size = int(one_of(rng, ranges.period)), uniform(rng, ranges.season_size)
-        cycle = profile(rng, period, 1.0)
+        season = repeated(profile(rng, period, 1.0), 0, length)
         for t in range(length):
-            odds[t] *= math.exp(size * cycle[t % period])
+            odds[t] *= quick_exp(size * season[t])
     switch = log_uniform(rng, ranges.switch_rate) if chance(rng, ranges.dormancy) else 0.0
     extra, shape = log_uniform(rng, ranges.extra_size), log_uniform(rng, ranges.size_shape)
     y, factors = np.zeros(length), gammas(rng, length, shape)

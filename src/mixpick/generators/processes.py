@@ -4,11 +4,22 @@ import math
 
 import numpy as np
 
-from mixpick.generators.jit import compiled
+from mixpick.generators.jit import compiled, inlined
 from mixpick.generators.randomness import Rng, gammas, normal, normals, unit
 from mixpick.generators.signals import total
 
 _FEW_EVENTS = 10.0  # The rejection sampler holds from this mean up.
+
+
+@inlined
+def quick_exp(x: float) -> float:
+    """exp(x), closer than float32 can tell. Unlike the library's, a loop of it is vectorised."""
+    x = min(max(x, -120.0), 120.0) / 1024
+    y = 1 / 24 + x * (1 / 120 + x * (1 / 720 + x * (1 / 5040)))
+    y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * y)))
+    for _ in range(10):
+        y *= y
+    return y
 
 
 @compiled
@@ -30,7 +41,7 @@ def modulate(rng: Rng, values: np.ndarray, memory: float, spread: float) -> None
     """Multiply by the exponential of a wandering process."""
     exponents = wander(rng, len(values), memory, spread, False)
     for t in range(len(values)):
-        values[t] *= math.exp(exponents[t])
+        values[t] *= quick_exp(exponents[t])
 
 
 @compiled
@@ -62,6 +73,16 @@ def profile(rng: Rng, period: int, decay: float) -> np.ndarray:
             sin[t] = s * first_cos[t] + c * first_sin[t]
     standardise(cycle)
     return cycle
+
+
+@compiled
+def repeated(cycle: np.ndarray, start: int, length: int) -> np.ndarray:
+    """`length` points of the endless repetition of `cycle`, from `start` on."""
+    values, phase = np.empty(length), start % len(cycle)
+    for t in range(length):
+        values[t] = cycle[phase]
+        phase = phase + 1 if phase + 1 < len(cycle) else 0
+    return values
 
 
 @compiled

@@ -7,7 +7,15 @@ import numpy as np
 from pydantic import Field
 
 from mixpick.generators.jit import compiled
-from mixpick.generators.processes import modulate, poisson, profile, standardise, wander
+from mixpick.generators.processes import (
+    modulate,
+    poisson,
+    profile,
+    quick_exp,
+    repeated,
+    standardise,
+    wander,
+)
 from mixpick.generators.randomness import (
     Rng,
     below,
@@ -194,15 +202,15 @@ def _season(rng: Rng, ranges: Ranges, length: int) -> np.ndarray:
     weekend = 1.0
     if ranges.day[0] <= period <= ranges.day[1] and chance(rng, ranges.weekends):
         weekend = uniform(rng, ranges.weekend_factor)
-    season, start = np.empty(length), below(rng, 7 * period)
-    for t in range(length):
-        cycle, phase = divmod(start + t, period)
-        season[t] = lowest + (shape[phase] - lowest) * (weekend if cycle % 7 >= 5 else 1.0)
+    start, week = below(rng, 7 * period), repeated(shape, 0, 7 * period)
+    for t in range(5 * period, 7 * period):
+        week[t] = lowest + (week[t] - lowest) * weekend
+    season = repeated(week, start, length)
     if chance(rng, ranges.shape_drift):
-        second = profile(rng, period, decay)
+        second = repeated(profile(rng, period, decay), start, length)
         share = wander(rng, length, period * log_uniform(rng, ranges.shape_memory), 0.5, False)
         for t in range(length):
-            season[t] += share[t] * second[(start + t) % period]
+            season[t] += share[t] * second[t]
     if chance(rng, ranges.size_drift):
         memory = period * log_uniform(rng, ranges.size_memory)
         modulate(rng, season, memory, log_uniform(rng, ranges.size_spread))
@@ -215,7 +223,7 @@ def _observe(rng: Rng, ranges: Ranges, z: np.ndarray) -> None:
     if kind == EXPONENTIAL:
         exponent = uniform(rng, ranges.exponent)
         for t in range(len(z)):
-            z[t] = math.exp(exponent * z[t])
+            z[t] = quick_exp(exponent * z[t])
     elif kind == FLOORED:
         floor = _quantile(z, uniform(rng, ranges.floor_quantile))
         for t in range(len(z)):
@@ -224,7 +232,9 @@ def _observe(rng: Rng, ranges: Ranges, z: np.ndarray) -> None:
         mean, shape = log_uniform(rng, ranges.count_mean), log_uniform(rng, ranges.count_shape)
         exponent, factors = uniform(rng, ranges.count_exponent), gammas(rng, len(z), shape)
         for t in range(len(z)):
-            z[t] = poisson(rng, mean * math.exp(exponent * z[t]) * factors[t] / shape)
+            z[t] = mean * quick_exp(exponent * z[t]) * factors[t] / shape
+        for t in range(len(z)):
+            z[t] = poisson(rng, z[t])
 
 
 @compiled

@@ -96,7 +96,7 @@ def test_the_searchs_real_windows_end_before_the_validation_windows(tmp_path, mo
         shards = [path for path in result.files.values() if path.suffix == ".arrow"]
         return shards and int(np.nanmax(open_shard(shards[0]).blocks[0]))
 
-    needs = {need.result for n in range(6) for need in recipes.proxy("moirai", n).needs}
+    needs = {need.result for n in range(6) for need in recipes.search.proxy("moirai", n).needs}
     assert [last_day(x) for x in needs if x.path.suffix == ".arrow"] == [239, 239]
     assert last_day(recipes.shard("backwards", 0, 256)) == 269
 

@@ -100,11 +100,11 @@ def crosscheck_of(wildcards):
 
 
 def proxy_of(wildcards):
-    return recipes.proxy(wildcards.model, int(wildcards.proxy))
+    return recipes.search.proxy(wildcards.model, int(wildcards.proxy))
 
 
 def proposal_of(wildcards):
-    return recipes.proposal(wildcards.learned)
+    return recipes.search.proposal(wildcards.learned)
 
 
 def by_benchmark(recipe):

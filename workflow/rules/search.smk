@@ -1,5 +1,5 @@
 def search_shard_of(wildcards):
-    return recipes.search_shard(wildcards.source, int(wildcards.length))
+    return recipes.search.shard(wildcards.source, int(wildcards.length))
 
 
 rule sample_for_search:

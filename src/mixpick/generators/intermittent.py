@@ -1,6 +1,5 @@
 """Intermittent: demand that comes now and then, in lumps."""
 
-
 import numpy as np
 
 from mixpick.generators.jit import compiled

@@ -14,7 +14,8 @@ from mixpick.store.code import code_version
 from mixpick.store.components import component
 from mixpick.store.results import Need, Result
 from mixpick.study import steps
-from mixpick.study.recipes import Recipes, once
+from mixpick.study.once import once
+from mixpick.study.recipes import Recipes
 
 
 class AnalysisRecipes:
@@ -64,7 +65,7 @@ class AnalysisRecipes:
             *(recipes.scores(run, x).need() for x in study.all_benchmarks for run in study.runs),
             *(recipes.baseline(name).need() for name in study.all_benchmarks),
             *(recipes.benchmark(name).need("benchmark.json") for name in study.all_benchmarks),
-            *(recipes.proposal(corpus).need() for corpus in study.learned),
+            *(recipes.search.proposal(corpus).need() for corpus in study.learned),
             *(recipes.real(length).shards.need("audit.json") for length in lengths),
             *(manifest.need() for manifest in self.manifests()),
         ]

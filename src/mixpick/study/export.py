@@ -18,7 +18,7 @@ def open_sampler(
     study = study if isinstance(study, Study) else load_study(study)
     length = check_length(study.length if length is None else length)
     if isinstance(name, str) and name in study.learned:
-        proposal = Recipes(study).proposal(name)
+        proposal = Recipes(study).search.proposal(name)
         name = read_json(_require_made([proposal], f"the search for {name}").path)["weights"]
     source = study.catalogue.mixed(name)
     real = _real_windows(study, length).fill if source.real_share else None

@@ -1,44 +1,39 @@
 """The results of a study, from shards to scores: the key of each, its files and its inputs."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial, wraps
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from mixpick.benchmark.registry import BASELINES
 from mixpick.benchmark.tasks import folders_of
-from mixpick.digests import digest
-from mixpick.generators.shares import blend
+from mixpick.digests import digest, file_checksum
+from mixpick.generators.sources import Function
 from mixpick.layout import RESULTS, Layout, Run
 from mixpick.models.carried import Carried
 from mixpick.models.registry import forecast_components, training_components
 from mixpick.plugins import module_name
-from mixpick.search.design import proxy_weights
+from mixpick.store.code import files_named_in
 from mixpick.store.components import components, identities
 from mixpick.store.entries import Store
-from mixpick.store.results import Need, Result
+from mixpick.store.results import Need, Reads, Result
 from mixpick.study import steps
 from mixpick.study.cuts import Cuts
+from mixpick.study.once import once
 from mixpick.study.real_recipes import RealRecipes, RealReference
 from mixpick.study.schema import Study
+from mixpick.study.search_recipes import SearchRecipes
 from mixpick.training.checkpoints import discard_checkpoints
-from mixpick.weights import apportion
 
-_Method = TypeVar("_Method", bound=Callable[..., Any])
 _SCORES = ("all_results.csv", "evaluation.json")
 
 
-def once(method: _Method) -> _Method:
-    """Equal arguments give the very same result, by which a plan knows it."""
+def _reads_of(options: Any) -> Reads:
+    return [(partial(file_checksum, file), file_checksum(file)) for file in files_named_in(options)]
 
-    @wraps(method)
-    def remembering(self: Any, *arguments: Any) -> Any:
-        known = vars(self).setdefault("_known", {})
-        if (method, arguments) not in known:
-            known[method, arguments] = method(self, *arguments)
-        return known[method, arguments]
 
-    return remembering  # type: ignore[return-value]
+def _checksums(reads: Reads) -> list[str]:
+    return [found for _, found in reads]
 
 
 class Recipes:
@@ -47,7 +42,7 @@ class Recipes:
     def __init__(self, study: Study) -> None:
         self.study, self.layout = study, Layout(RESULTS / study.name)
         self.store = Store(Path(study.cluster.store).expanduser())
-        self.cuts = Cuts(self)
+        self.cuts, self.search = Cuts(self), SearchRecipes(self)
 
     def other_length(self, length: int) -> int | None:
         return None if length == self.study.length else length
@@ -66,15 +61,26 @@ class Recipes:
             return self.real(length).key
         source = self.study.catalogue.source(name)
         real = [self.real(length).key] if source.real_share else []
-        code = identities(self._drawing(name))
-        return digest(source.identity(), length, self.study.seed, code, *real)
+        code, files = identities(self.drawing(name)), _checksums(self.source_reads(name))
+        return digest(source.identity(), length, self.study.seed, code, *real, *files)
 
-    def _drawing(self, name: str) -> dict[str, str]:
+    @once
+    def source_reads(self, name: str) -> Reads:
+        leaves = self.study.catalogue.source(name).leaves()
+        return _reads_of([each.options for each in leaves if isinstance(each, Function)])
+
+    @once
+    def model_reads(self, model: str) -> Reads:
+        own = self.study.own_models.get(model)
+        return _reads_of(own.network.options if own else None)
+
+    def drawing(self, name: str) -> dict[str, str]:
         source = self.study.catalogue.source(name)
         return {"writer": "mixpick.corpus.synthetic", **source.components()}
 
     def drawn(self, name: str, length: int, real: Sequence[Path]) -> steps.Drawn:
-        source, code = self.study.catalogue.source(name), digest(identities(self._drawing(name)))
+        source = self.study.catalogue.source(name)
+        code = digest(identities(self.drawing(name)), *_checksums(self.source_reads(name)))
         return steps.Drawn(name, source, length, self.study.seed, real, code)
 
     def holds_real(self, sources: Iterable[str]) -> bool:
@@ -92,13 +98,14 @@ class Recipes:
             self.logs(length) / "generate" / name / f"{number:05d}.log",
             partial(steps.draw_shard, drawn, rows),
             stored_as=f"shards/{name}",
-            components=components(self._drawing(name)),
-            needs=[*needs, *(each.need() for each in self._real_follows([name], length))],
-            follows=self._real_follows([name], length),
+            components=components(self.drawing(name)),
+            needs=[*needs, *(each.need() for each in self.real_follows([name], length))],
+            follows=self.real_follows([name], length),
             repeatable=True,
+            reads=self.source_reads(name),
         )
 
-    def _real_follows(self, sources: Iterable[str], length: int) -> list[Result]:
+    def real_follows(self, sources: Iterable[str], length: int) -> list[Result]:
         return list(self.real(length).follows) if self.holds_real(sources) else []
 
     def shards(self, name: str, count: int, length: int) -> list[Need]:
@@ -108,7 +115,7 @@ class Recipes:
             return [self.real(length).shards.need(*(f"{number:05d}.arrow" for number in numbers))]
         return [self.shard(name, number, length).need() for number in numbers]
 
-    def _windows(
+    def windows(
         self, counts: Mapping[str, int], length: int
     ) -> tuple[list[tuple[str, int]], list[Need], dict[str, list[Path]]]:
         """The key and count of each source in a corpus's order, its shards, and their paths."""
@@ -125,14 +132,14 @@ class Recipes:
             self.study.counts(name),
             self.layout.manifest(name, self.other_length(length)),
         )
-        _, needs, shards = self._windows(counts, length)
+        _, needs, shards = self.windows(counts, length)
         wanted: Any = counts
-        searched = [self._searched()] if name in self.study.learned else []
+        searched = [self.search.parts()] if name in self.study.learned else []
         if name in self.study.learned:
-            needs.append(self.proposal(name).need("proposal.json"))
+            needs.append(self.search.proposal(name).need("proposal.json"))
             assert self.study.search is not None
             over = {part: self.study.shares[part] for part in self.study.search.over}
-            wanted = self.proposal(name).path, over, self.study.windows
+            wanted = self.search.proposal(name).path, over, self.study.windows
         return Result(
             "build_learned_corpus" if name in self.study.learned else "build_corpus",
             digest(counts, [need.result.key for need in needs], *searched),
@@ -144,16 +151,19 @@ class Recipes:
             repeatable=True,
         )
 
-    def _searched(self) -> dict[str, dict[str, str]]:
-        """What the names in a proposal stand for."""
-        over = self.study.search.over if self.study.search else ()
-        return {x: {y: str(share) for y, share in self.study.shares[x].items()} for x in over}
-
     @once
-    def _training(self, model: str) -> tuple[dict[str, Any], dict[str, str]]:
+    def training(self, model: str) -> tuple[dict[str, Any], dict[str, str]]:
         settings, kind = self.study.model(model), self.study.kind_of(model)
         groups = {"network": settings.network.identity(), "training": settings.training.identity()}
-        return {"kind": kind, **groups}, training_components(kind, groups["network"])
+        identity: dict[str, Any] = {"kind": kind, **groups}
+        if files := _checksums(self.model_reads(model)):
+            identity["files"] = files
+        return identity, training_components(kind, groups["network"])
+
+    def progress(self, model: str, folder: Path) -> Path:
+        """Where it saves checkpoints, whose own names do not tell its files' contents apart."""
+        files = _checksums(self.model_reads(model))
+        return folder / f".{digest(files)}" if files else folder
 
     def carried(self, run: Run) -> Carried:
         return Carried(self.study.model(run.model).forecast.plain(), run.seed)
@@ -162,26 +172,28 @@ class Recipes:
     def run(self, run: Run) -> Result:
         study, folder = self.study, self.layout.run(run)
         length, counts = study.length_of(run.model), study.counts(run.corpus)
-        (identity, modules), corpus = self._training(run.model), self.corpus(run.corpus, length)
-        follows = self._real_follows(counts, length)
+        (identity, modules), corpus = self.training(run.model), self.corpus(run.corpus, length)
+        follows = self.real_follows(counts, length)
         windows: list[Any] = [(self.source_key(x, length), counts[x]) for x in sorted(counts)]
         if run.corpus in study.learned:
-            follows.append(self.proposal(run.corpus))
-            windows += [self.proposal(run.corpus).key, self._searched()]
+            follows.append(self.search.proposal(run.corpus))
+            windows += [self.search.proposal(run.corpus).key, self.search.parts()]
         settings = study.model(run.model).model_dump(mode="json", include={"network", "training"})
+        saves = self.progress(run.model, folder)
         return Result(
             "train_model",
             digest(identity, windows, run.seed, identities(modules)),
             {name: folder / name for name in ("model", "training.json")},
             self.logs() / "train" / f"{run.path}.log",
-            partial(steps.train_model, identity["kind"], settings, corpus.path, run.seed, folder),
+            partial(steps.train_model, identity["kind"], settings, corpus.path, run.seed, saves),
             stored_as=f"runs/{run.model}-{run.corpus}-{run.seed}",
             components=components(modules),
             needs=[*corpus.needs, corpus.need(), *(each.need() for each in follows)],
             follows=follows,
             on_device=True,
+            reads=self.model_reads(run.model),
             relabel=partial(steps.relabel_run, run, self.carried(run)),
-            tidy=partial(discard_checkpoints, folder),
+            tidy=partial(discard_checkpoints, saves),
         )
 
     @once
@@ -215,18 +227,22 @@ class Recipes:
         return steps.Prepared(files["benchmark.json"], folder)
 
     def scored_on(
-        self, name: str | None, needs: Sequence[Need] = (), follows: Sequence[Result] = ()
+        self,
+        name: str | None,
+        needs: Sequence[Need] = (),
+        follows: Sequence[Result] = (),
+        reads: Reads = (),
     ) -> dict[str, Any]:
         """The inputs of a result that reads a benchmark's data, after those given."""
         benchmark = self.benchmark(name)
         return {
             "needs": [*needs, self.data(name)],
             "follows": [*follows, *([benchmark] if benchmark.downloads else [])],
-            "reads": [] if "benchmark" in benchmark.files else benchmark.reads,
+            "reads": [*reads, *([] if "benchmark" in benchmark.files else benchmark.reads)],
         }
 
     @once
-    def _forecasting(self, model: str, benchmark: str | None) -> tuple[Any, dict[str, str]]:
+    def forecasting(self, model: str, benchmark: str | None) -> tuple[Any, dict[str, str]]:
         settings, origin = self.study.model(model), self.study.all_benchmarks[benchmark].origin
         modules = forecast_components(self.study.kind_of(model), settings.network.plain())
         return settings.forecast.on(origin).identity(), modules
@@ -234,7 +250,7 @@ class Recipes:
     @once
     def scores(self, run: Run, benchmark: str | None) -> Result:
         trained, folder = self.run(run), self.layout.scores(run, benchmark)
-        forecast, modules = self._forecasting(run.model, benchmark)
+        forecast, modules = self.forecasting(run.model, benchmark)
         data, progress = self.prepared(benchmark), folder / "all_results.csv.unfinished.json"
         return Result(
             "evaluate_model",
@@ -246,7 +262,7 @@ class Recipes:
             components=components(modules),
             on_device=True,
             relabel=partial(steps.relabel_scores, run),
-            **self.scored_on(benchmark, [trained.need("model")], [trained]),
+            **self.scored_on(benchmark, [trained.need("model")], [trained], trained.reads),
         )
 
     @once
@@ -262,109 +278,4 @@ class Recipes:
             stored_as=f"scores/{name}",
             components=components(modules),
             **self.scored_on(benchmark),
-        )
-
-    @once
-    def search_shard(self, name: str, length: int) -> Result:
-        """A source that holds real data, which here ends before the validation windows."""
-        place = Path("shards", f"length{length}", name)
-        path, log = self.layout.search / f"{place}.arrow", self.logs() / "search" / f"{place}.log"
-        if name == "real":
-            return RealRecipes(self, length).before_validation(path, log)
-        real = self.search_shard("real", length)
-        drawn, rows = self.drawn(name, length, [real.path]), range(self.study.windows)
-        return Result(
-            "sample_for_search",
-            digest(self.source_key(name, length), real.key),
-            {steps.SHARD: path},
-            log,
-            partial(steps.draw_shard, drawn, rows),
-            components=components(self._drawing(name)),
-            needs=[real.need()],
-            repeatable=True,
-        )
-
-    def _proxy_windows(
-        self, counts: Mapping[str, int], length: int
-    ) -> tuple[list[tuple[str, int]], list[Need], dict[str, list[Path]]]:
-        """As `_windows`. Built-in pools and benchmarks share no series, and need no further cut."""
-        origin = self.study.real.origin
-        is_guarded = origin == "own" or (origin, self.study.benchmark.origin) == ("embedded", "own")
-        early = {
-            x: self.search_shard(x, length) for x in counts if is_guarded and self.holds_real([x])
-        }
-        keys, needs, shards = self._windows(
-            {x: counts[x] for x in counts if x not in early}, length
-        )
-        return (
-            keys + [(shard.key, counts[name]) for name, shard in early.items()],
-            needs + [shard.need() for shard in early.values()],
-            shards | {name: [shard.path] for name, shard in early.items()},
-        )
-
-    @once
-    def proxy(self, model: str, index: int) -> Result:
-        study, search = self.study, self.study.search
-        assert search is not None
-        settings, length = search.proxy_settings(study.model(model)), study.length_of(model)
-        budget = settings["training"]
-        windows = min(study.windows, budget["steps"] * budget["batch"])
-        weights = proxy_weights(search.prior_shares(), study.seed, index)
-        counts = apportion(blend(weights, study.shares), windows)
-        counts = {name: counts[name] for name in sorted(counts) if counts[name]}
-        sources, needs, shards = self._proxy_windows(counts, length)
-        follows = self._real_follows(counts, length)
-        identity, trainer = self._training(model)
-        forecast, scorer = self._forecasting(model, None)
-        modules = (
-            {"proxy": "mixpick.search.proxy", "forecaster": scorer["model"]} | scorer | trainer
-        )
-        path = self.layout.search / "proxies" / model / f"{index}.json"
-        options = {"weights": weights, "counts": counts, "seeds": search.seeds or [study.seed]}
-        options |= {"validation_series": search.validation_series}
-        recipe = identity, forecast, search.steps_share, list(shards), sources, options
-        step = partial(
-            steps.write_file,
-            "mixpick.search.proxy:run_proxy",
-            "scores.json",
-            model=identity["kind"],
-            settings=settings,
-            shards=shards,
-            benchmark=self.prepared(None),
-            work=path.with_suffix(".unfinished"),
-            **options,
-        )
-        return Result(
-            "run_proxy",
-            digest(recipe, self.benchmark(None).key, identities(modules)),
-            {"scores.json": path},
-            self.logs() / "search" / model / f"{index}.log",
-            partial(steps.on_device, step),
-            stored_as=f"proxies/{model}-{index}",
-            components=components(modules),
-            on_device=True,
-            **self.scored_on(None, [*needs, *(each.need() for each in follows)], follows),
-        )
-
-    @once
-    def proposal(self, corpus: str) -> Result:
-        assert self.study.search is not None
-        (model, goal), modules = self.study.learned[corpus], {"fit": "mixpick.search.proposal"}
-        search, model = self.study.search, self.study.proxy_model(model)
-        proxies = [self.proxy(model, index) for index in range(search.proxies)]
-        tasks = [task.key for task in goal.select(self.study.benchmark.selected())]
-        arguments = {"corpus": corpus, "proxies": [each.path for each in proxies], "tasks": tasks}
-        prior = {"prior": search.prior_shares(), "pull": search.pull}
-        return Result(
-            "propose_mixture",
-            digest(corpus, [each.key for each in proxies], tasks, prior, identities(modules)),
-            {f"proposal.{x}": self.layout.search / f"{corpus}.{x}" for x in ("json", "yaml")},
-            self.logs() / "search" / f"{corpus}.log",
-            partial(
-                steps.write_file, f"{modules['fit']}:propose", "proposal.json", **arguments, **prior
-            ),
-            stored_as=f"proposals/{corpus}",
-            components=components(modules),
-            needs=[each.need() for each in proxies],
-            follows=proxies,
         )

@@ -2,7 +2,7 @@
 
     python3 bootstrap.py python benchmarks/planted.py [GENERATOR GENERATOR]
 
-The search is that of examples/search.yaml, with the example MLP for a model.
+The search is that of examples/search.yaml, on shorter windows and for fewer steps.
 """
 
 import sys
@@ -16,11 +16,15 @@ from mixpick.benchmark.windows import Windows
 from mixpick.corpus.synthetic import write_generated
 from mixpick.files import read_json
 from mixpick.models.devices import use_threads
+from mixpick.search.design import proxy_weights
+from mixpick.weights import apportion
 from mixpick.search.proposal import propose
 from mixpick.search.proxy import run_proxy
 from mixpick.study.loading import load_study
 
-EXAMPLES = Path(__file__).parents[1] / "examples"
+EXAMPLE = Path(__file__).parents[1] / "examples" / "search.yaml"
+SHORT = {"length": 256, "network": {"patches_read": 4}, "training": {"steps": 600}}
+WINDOWS = 10_000
 
 
 def planted_benchmark(generators: list[str], length: int, seed: int) -> Benchmark:
@@ -32,34 +36,36 @@ def planted_benchmark(generators: list[str], length: int, seed: int) -> Benchmar
 def main() -> None:
     use_threads(1)
     planted = sys.argv[1:] or ["chaotic", "waveform"]
-    study = load_study([EXAMPLES / "search.yaml", EXAMPLES / "own-model.yaml"])
-    search, settings = study.search, study.search.proxy_settings(study.model("mlp"))
+    study = load_study(EXAMPLE, {"models": {"scout": SHORT}})
+    search, settings = study.search, study.search.proxy_settings(study.model("scout"))
+    prior, length = search.prior_shares(), study.length_of("scout")
     for seed in study.seeds:
         # Another seed, so that no series of the benchmark is in a corpus.
-        benchmark = planted_benchmark(planted, study.length, 1000 + seed)
+        benchmark = planted_benchmark(planted, length, 1000 + seed)
         with tempfile.TemporaryDirectory() as scratch:
             shards = {name: [Path(scratch, f"{name}.arrow")] for name in search.over}
             for name, (path,) in shards.items():
-                write_generated(path, name, study.windows, length=study.length, seed=seed)
+                write_generated(path, name, WINDOWS, length=length, seed=seed, threads=1)
             proxies = [Path(scratch, f"{index}.json") for index in range(search.proxies)]
-            sizes = {"windows": study.windows, "validation_series": search.validation_series}
             for index, out in enumerate(proxies):
+                weights = proxy_weights(prior, seed, index)
                 run_proxy(
-                    "mlp",
+                    "scout",
                     settings,
                     shards,
                     benchmark,
                     out,
                     work=Path(scratch, "work"),
-                    index=index,
-                    seed=seed,
-                    **sizes,
+                    weights=weights,
+                    counts=apportion(weights, WINDOWS),
+                    seeds=[seed],
+                    validation_series=search.validation_series,
                 )
-            out = Path(scratch, "learned.json")
-            propose("learned", proxies, [task.key for task in benchmark.tasks], out)
-            weights = read_json(out)["weights"]
-        share = sum(weights.get(name, 0) for name in planted)
-        print(f"seed {seed}: {' and '.join(planted)} get {share:.0%} of {weights}", flush=True)
+            out, tasks = Path(scratch, "learned.json"), [task.key for task in benchmark.tasks]
+            propose("learned", proxies, tasks, prior, search.pull, out)
+            found = read_json(out)
+        leaders = sorted(found["weights"].items(), key=lambda item: -item[1])[:3]
+        print(f"seed {seed}: {leaders}, explained {found['explained']:.0%}", flush=True)
 
 
 if __name__ == "__main__":

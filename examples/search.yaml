@@ -1,7 +1,7 @@
 name: search
 extends: quick
 
-search: {steps_share: 0.4}
-train_on: [mixed11, real75, real50, real25]
-train_models: [moirai]
+search: {proxies: 36, steps_share: 0.5}
+train_on: [mixed11, real50]
+train_models: [scout]
 seeds: [42, 43, 44]

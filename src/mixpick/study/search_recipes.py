@@ -55,7 +55,7 @@ class SearchRecipes:
     def _proxy_windows(
         self, counts: Mapping[str, int], length: int
     ) -> tuple[list[tuple[str, int]], list[Need], dict[str, list[Path]]]:
-        """As `Recipes.windows`. Built-in pools and benchmarks share no series, and need no further cut."""
+        """As `Recipes.windows`. A built-in pool shares no series with a built-in benchmark."""
         origin = self.study.real.origin
         is_guarded = origin == "own" or (origin, self.study.benchmark.origin) == ("embedded", "own")
         early = {

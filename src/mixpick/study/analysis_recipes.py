@@ -14,7 +14,8 @@ from mixpick.store.code import code_version
 from mixpick.store.components import component
 from mixpick.store.results import Need, Result
 from mixpick.study import steps
-from mixpick.study.recipes import Recipes, once
+from mixpick.study.once import once
+from mixpick.study.recipes import Recipes
 
 
 class AnalysisRecipes:
@@ -58,13 +59,13 @@ class AnalysisRecipes:
     def finished_runs(self) -> list[Need]:
         """All that the analysis reads, apart from windows."""
         study, recipes = self.study, self.recipes
-        lengths = [length for source, length in study.windows_in_use if source == "real"]
+        lengths = sorted({n for source, n in study.windows_in_use if recipes.holds_real([source])})
         return [
             *(recipes.run(run).need("training.json") for run in study.runs),
             *(recipes.scores(run, x).need() for x in study.all_benchmarks for run in study.runs),
             *(recipes.baseline(name).need() for name in study.all_benchmarks),
             *(recipes.benchmark(name).need("benchmark.json") for name in study.all_benchmarks),
-            *(recipes.proposal(corpus).need() for corpus in study.learned),
+            *(recipes.search.proposal(corpus).need() for corpus in study.learned),
             *(recipes.real(length).shards.need("audit.json") for length in lengths),
             *(manifest.need() for manifest in self.manifests()),
         ]

@@ -16,7 +16,7 @@ from mixpick.store.entries import Damaged, Entry, copy_files
 from mixpick.store.results import Need, Record, Result, entry_id, read_record
 from mixpick.study.analysis_recipes import AnalysisRecipes, with_inputs
 from mixpick.study.folder import StudyFolder
-from mixpick.study.recipes import forget, once
+from mixpick.study.once import forget, once
 from mixpick.study.schema import Study
 from mixpick.study.takeover import take_over
 from mixpick.study.targets import TARGETS

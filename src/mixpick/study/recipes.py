@@ -1,13 +1,14 @@
 """The results of a study, from shards to scores: the key of each, its files and its inputs."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial, wraps
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from mixpick.benchmark.registry import BASELINES
 from mixpick.benchmark.tasks import folders_of
 from mixpick.digests import digest, file_checksum
+from mixpick.generators.sources import Function
 from mixpick.layout import RESULTS, Layout, Run
 from mixpick.models.carried import Carried
 from mixpick.models.registry import forecast_components, training_components
@@ -18,30 +19,13 @@ from mixpick.store.entries import Store
 from mixpick.store.results import Need, Reads, Result
 from mixpick.study import steps
 from mixpick.study.cuts import Cuts
+from mixpick.study.once import once
 from mixpick.study.real_recipes import RealRecipes, RealReference
 from mixpick.study.schema import Study
+from mixpick.study.search_recipes import SearchRecipes
 from mixpick.training.checkpoints import discard_checkpoints
 
-_Method = TypeVar("_Method", bound=Callable[..., Any])
 _SCORES = ("all_results.csv", "evaluation.json")
-
-
-def once(method: _Method) -> _Method:
-    """Equal arguments give the very same result, by which a plan knows it."""
-
-    @wraps(method)
-    def remembering(self: Any, *arguments: Any) -> Any:
-        known = vars(self).setdefault("_known", {})
-        if (method, arguments) not in known:
-            known[method, arguments] = method(self, *arguments)
-        return known[method, arguments]
-
-    return remembering  # type: ignore[return-value]
-
-
-def forget(owner: object) -> None:
-    """Have its `once` methods answer afresh."""
-    vars(owner).pop("_known", None)
 
 
 def _reads_of(options: Any) -> Reads:
@@ -58,7 +42,7 @@ class Recipes:
     def __init__(self, study: Study) -> None:
         self.study, self.layout = study, Layout(RESULTS / study.name)
         self.store = Store(Path(study.cluster.store).expanduser())
-        self.cuts = Cuts(self)
+        self.cuts, self.search = Cuts(self), SearchRecipes(self)
 
     def other_length(self, length: int) -> int | None:
         return None if length == self.study.length else length
@@ -75,36 +59,54 @@ class Recipes:
     def source_key(self, name: str, length: int) -> str:
         if name == "real":
             return self.real(length).key
-        source = self.study.sources[name]
-        recipe = source.identity(), length, self.study.seed, identities(source.components())
-        return digest(*recipe, *_checksums(self._source_reads(name)))
+        source = self.study.catalogue.source(name)
+        real = [self.real(length).key] if source.real_share else []
+        code, files = identities(self.drawing(name)), _checksums(self.source_reads(name))
+        return digest(source.identity(), length, self.study.seed, code, *real, *files)
 
     @once
-    def _source_reads(self, name: str) -> Reads:
-        own = self.study.own_generators.get(name)
-        return _reads_of(own.options if own else None)
+    def source_reads(self, name: str) -> Reads:
+        leaves = self.study.catalogue.source(name).leaves()
+        return _reads_of([each.options for each in leaves if isinstance(each, Function)])
 
     @once
-    def _model_reads(self, model: str) -> Reads:
+    def model_reads(self, model: str) -> Reads:
         own = self.study.own_models.get(model)
         return _reads_of(own.network.options if own else None)
 
+    def drawing(self, name: str) -> dict[str, str]:
+        source = self.study.catalogue.source(name)
+        return {"writer": "mixpick.corpus.synthetic", **source.components()}
+
+    def drawn(self, name: str, length: int, real: Sequence[Path]) -> steps.Drawn:
+        source = self.study.catalogue.source(name)
+        code = digest(identities(self.drawing(name)), *_checksums(self.source_reads(name)))
+        return steps.Drawn(name, source, length, self.study.seed, real, code)
+
+    def holds_real(self, sources: Iterable[str]) -> bool:
+        return any(self.study.catalogue.source(name).real_share for name in sources)
+
     @once
     def shard(self, name: str, number: int, length: int) -> Result:
-        source, rows = self.study.sources[name], self.study.shard_rows(number)
-        reads = self._source_reads(name)
-        code = digest(identities(source.components()), *_checksums(reads))
+        rows, holds_real = self.study.shard_rows(number), self.holds_real([name])
+        needs = self.shards("real", self.study.windows, length) if holds_real else []
+        drawn = self.drawn(name, length, [path for need in needs for path in need.paths])
         return Result(
             "generate_own_shard" if name in self.study.own_generators else "generate_shard",
             digest(self.source_key(name, length), rows.start, rows.stop),
             {steps.SHARD: self.layout.shard(name, number, self.other_length(length))},
             self.logs(length) / "generate" / name / f"{number:05d}.log",
-            partial(steps.draw_shard, source, rows, length=length, seed=self.study.seed, code=code),
+            partial(steps.draw_shard, drawn, rows),
             stored_as=f"shards/{name}",
-            components=components(source.components()),
+            components=components(self.drawing(name)),
+            needs=[*needs, *(each.need() for each in self.real_follows([name], length))],
+            follows=self.real_follows([name], length),
             repeatable=True,
-            reads=reads,
+            reads=self.source_reads(name),
         )
+
+    def real_follows(self, sources: Iterable[str], length: int) -> list[Result]:
+        return list(self.real(length).follows) if self.holds_real(sources) else []
 
     def shards(self, name: str, count: int, length: int) -> list[Need]:
         """Those that hold a source's first `count` windows."""
@@ -113,7 +115,7 @@ class Recipes:
             return [self.real(length).shards.need(*(f"{number:05d}.arrow" for number in numbers))]
         return [self.shard(name, number, length).need() for number in numbers]
 
-    def _windows(
+    def windows(
         self, counts: Mapping[str, int], length: int
     ) -> tuple[list[tuple[str, int]], list[Need], dict[str, list[Path]]]:
         """The key and count of each source in a corpus's order, its shards, and their paths."""
@@ -130,14 +132,17 @@ class Recipes:
             self.study.counts(name),
             self.layout.manifest(name, self.other_length(length)),
         )
-        _, needs, shards = self._windows(counts, length)
+        _, needs, shards = self.windows(counts, length)
         wanted: Any = counts
+        searched = [self.search.parts()] if name in self.study.learned else []
         if name in self.study.learned:
-            needs.append(self.proposal(name).need("proposal.json"))
-            wanted = self.proposal(name).path, self.study.windows
+            needs.append(self.search.proposal(name).need("proposal.json"))
+            assert self.study.search is not None
+            over = {part: self.study.shares[part] for part in self.study.search.over}
+            wanted = self.search.proposal(name).path, over, self.study.windows
         return Result(
             "build_learned_corpus" if name in self.study.learned else "build_corpus",
-            digest(counts, [need.result.key for need in needs]),
+            digest(counts, [need.result.key for need in needs], *searched),
             {path.name: path},
             self.logs(length) / "corpora" / f"{name}.log",
             partial(steps.build_corpus, path, wanted, shards),
@@ -147,17 +152,17 @@ class Recipes:
         )
 
     @once
-    def _training(self, model: str) -> tuple[dict[str, Any], dict[str, str]]:
+    def training(self, model: str) -> tuple[dict[str, Any], dict[str, str]]:
         settings, kind = self.study.model(model), self.study.kind_of(model)
         groups = {"network": settings.network.identity(), "training": settings.training.identity()}
         identity: dict[str, Any] = {"kind": kind, **groups}
-        if files := _checksums(self._model_reads(model)):
+        if files := _checksums(self.model_reads(model)):
             identity["files"] = files
         return identity, training_components(kind, groups["network"])
 
-    def _progress(self, model: str, folder: Path) -> Path:
+    def progress(self, model: str, folder: Path) -> Path:
         """Where it saves checkpoints, whose own names do not tell its files' contents apart."""
-        files = _checksums(self._model_reads(model))
+        files = _checksums(self.model_reads(model))
         return folder / f".{digest(files)}" if files else folder
 
     def carried(self, run: Run) -> Carried:
@@ -167,14 +172,14 @@ class Recipes:
     def run(self, run: Run) -> Result:
         study, folder = self.study, self.layout.run(run)
         length, counts = study.length_of(run.model), study.counts(run.corpus)
-        (identity, modules), corpus = self._training(run.model), self.corpus(run.corpus, length)
-        follows = list(self.real(length).follows) if "real" in counts else []
+        (identity, modules), corpus = self.training(run.model), self.corpus(run.corpus, length)
+        follows = self.real_follows(counts, length)
         windows: list[Any] = [(self.source_key(x, length), counts[x]) for x in sorted(counts)]
         if run.corpus in study.learned:
-            follows.append(self.proposal(run.corpus))
-            windows.append(self.proposal(run.corpus).key)
+            follows.append(self.search.proposal(run.corpus))
+            windows += [self.search.proposal(run.corpus).key, self.search.parts()]
         settings = study.model(run.model).model_dump(mode="json", include={"network", "training"})
-        saves = self._progress(run.model, folder)
+        saves = self.progress(run.model, folder)
         return Result(
             "train_model",
             digest(identity, windows, run.seed, identities(modules)),
@@ -186,7 +191,7 @@ class Recipes:
             needs=[*corpus.needs, corpus.need(), *(each.need() for each in follows)],
             follows=follows,
             on_device=True,
-            reads=self._model_reads(run.model),
+            reads=self.model_reads(run.model),
             relabel=partial(steps.relabel_run, run, self.carried(run)),
             tidy=partial(discard_checkpoints, saves),
         )
@@ -237,7 +242,7 @@ class Recipes:
         }
 
     @once
-    def _forecasting(self, model: str, benchmark: str | None) -> tuple[Any, dict[str, str]]:
+    def forecasting(self, model: str, benchmark: str | None) -> tuple[Any, dict[str, str]]:
         settings, origin = self.study.model(model), self.study.all_benchmarks[benchmark].origin
         modules = forecast_components(self.study.kind_of(model), settings.network.plain())
         return settings.forecast.on(origin).identity(), modules
@@ -245,7 +250,7 @@ class Recipes:
     @once
     def scores(self, run: Run, benchmark: str | None) -> Result:
         trained, folder = self.run(run), self.layout.scores(run, benchmark)
-        forecast, modules = self._forecasting(run.model, benchmark)
+        forecast, modules = self.forecasting(run.model, benchmark)
         data, progress = self.prepared(benchmark), folder / "all_results.csv.unfinished.json"
         return Result(
             "evaluate_model",
@@ -273,64 +278,4 @@ class Recipes:
             stored_as=f"scores/{name}",
             components=components(modules),
             **self.scored_on(benchmark),
-        )
-
-    @once
-    def proxy(self, model: str, index: int) -> Result:
-        study, search = self.study, self.study.search
-        assert search is not None
-        settings = search.proxy_settings(study.model(model))
-        budget = settings["training"]
-        windows = min(study.windows, budget["steps"] * budget["batch"])
-        counts = dict.fromkeys(search.over, windows)
-        sources, needs, shards = self._windows(counts, study.length_of(model))
-        identity, trainer = self._training(model)
-        forecast, scorer = self._forecasting(model, None)
-        modules = (
-            {"proxy": "mixpick.search.proxy", "forecaster": scorer["model"]} | scorer | trainer
-        )
-        path = self.layout.search / "proxies" / model / f"{index}.json"
-        options = {"index": index, "windows": windows, "seed": study.seed}
-        options["validation_series"] = search.validation_series
-        recipe = identity, forecast, search.steps_share, list(shards), sources, options
-        step = partial(
-            steps.write_file,
-            "mixpick.search.proxy:run_proxy",
-            "scores.json",
-            model=identity["kind"],
-            settings=settings,
-            shards=shards,
-            benchmark=self.prepared(None),
-            work=self._progress(model, path.with_suffix(".unfinished")),
-            **options,
-        )
-        return Result(
-            "run_proxy",
-            digest(recipe, self.benchmark(None).key, identities(modules)),
-            {"scores.json": path},
-            self.logs() / "search" / model / f"{index}.log",
-            partial(steps.on_device, step),
-            stored_as=f"proxies/{model}-{index}",
-            components=components(modules),
-            on_device=True,
-            **self.scored_on(None, needs, reads=self._model_reads(model)),
-        )
-
-    @once
-    def proposal(self, corpus: str) -> Result:
-        assert self.study.search is not None
-        (model, goal), modules = self.study.learned[corpus], {"fit": "mixpick.search.proposal"}
-        proxies = [self.proxy(model, index) for index in range(self.study.search.proxies)]
-        tasks = [task.key for task in goal.select(self.study.benchmark.selected())]
-        arguments = {"corpus": corpus, "proxies": [each.path for each in proxies], "tasks": tasks}
-        return Result(
-            "propose_mixture",
-            digest(corpus, [each.key for each in proxies], tasks, identities(modules)),
-            {f"proposal.{x}": self.layout.search / f"{corpus}.{x}" for x in ("json", "yaml")},
-            self.logs() / "search" / f"{corpus}.log",
-            partial(steps.write_file, f"{modules['fit']}:propose", "proposal.json", **arguments),
-            stored_as=f"proposals/{corpus}",
-            components=components(modules),
-            needs=[each.need() for each in proxies],
-            follows=proxies,
         )

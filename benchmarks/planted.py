@@ -17,10 +17,10 @@ from mixpick.corpus.synthetic import write_generated
 from mixpick.files import read_json
 from mixpick.models.devices import use_threads
 from mixpick.search.design import proxy_weights
-from mixpick.weights import apportion
 from mixpick.search.proposal import propose
 from mixpick.search.proxy import run_proxy
 from mixpick.study.loading import load_study
+from mixpick.weights import apportion
 
 EXAMPLE = Path(__file__).parents[1] / "examples" / "search.yaml"
 SHORT = {"length": 256, "network": {"patches_read": 4}, "training": {"steps": 600}}

@@ -17,8 +17,8 @@ models:
   scout:  # The plain transformer, which has to learn everything from its corpus.
     train_on: [real, mixed11, half-structural]
     length: 1024
-    network: {periods: 0, width: 64, depth: 2, heads: 4, patch: 32, patches_read: 10, patches_ahead: 1}
-    training: {steps: 1200, batch: 32, learning_rate: 0.008}
+    network: {periods: 0, width: 64, depth: 2, heads: 4, patch: 48, patches_read: 7, patches_ahead: 1}
+    training: {steps: 1500, batch: 32, learning_rate: 0.008}
   chronos:
     network:
       width: 32

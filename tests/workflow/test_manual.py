@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 # Installing is test_install.py's, and the checks are CI's own commands.
 NOT_RUN = ("source", "pip", "pytest", "ruff")
 NEEDS_THE_PAPERS_DATA = {"slurm", "paper", "one-gpu.yaml"}
-TINY_SCOUT = {"length": 64, "training": {"steps": 4, "batch": 8}}
+TINY_SCOUT = {"length": 64, "network": {"patch": 8}, "training": {"steps": 4, "batch": 8}}
 ONE_SEED = ("--config", "seeds=[42]", "generator_seeds=[42]")
 
 
@@ -100,6 +100,8 @@ def test_what_a_page_shows_works(page, reader, reference_data):
         release = require_release(reference_data("MIXPICK_TEST_PUBLISHED"))
         for place in (DOWNLOAD_FOLDER, "mix-dont-pick/results/tstr"):
             shutil.copytree(release, reader.folder / place)
+    if "harmless" in code:
+        reader.type("mixpick run evaluate")
     for block in blocks(page):
         reader.follow(*block)
     for promised in re.findall(r"results/\w+/report\.html", page.read_text(encoding="utf-8")):

@@ -3,30 +3,45 @@
 import inspect
 import json
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from matplotlib.figure import Figure
 
 import mixpick
-from mixpick.generators.registry import GENERATORS, load_family
+from mixpick.generators.registry import AUGMENTATIONS, GENERATORS, load_augmentation, load_family
 
 FOLDER = Path(__file__).parent
 IMAGES = FOLDER.parent / "images"
+AUGMENTATIONS_PAGE = FOLDER.parent / "augmentations.md"
+MARK = "<!-- The rest is written by generators/build.py. -->"
 
 
 def as_yaml(value: Any) -> str:
     return "`" + json.dumps(value).replace('"', "") + "`"
 
 
-def page(name: str) -> str:
-    family = load_family(name)
-    title, summary = str(family.__doc__).split(": ", 1)
-    rows = []
+def table(family: ModuleType) -> str:
+    rows = ["| Key | Default | Meaning |", "|---|---|---|"]
     for key, default in family.Ranges().plain().items():
         value = as_yaml(default)
         if key in family.Ranges.released:
             value += f"; released: {as_yaml(family.Ranges.released[key])}"
         rows.append(f"| `{key}` | {value} | {family.Ranges.model_fields[key].description} |")
+    return "\n".join(rows)
+
+
+def augmentations_page() -> str:
+    parts = [AUGMENTATIONS_PAGE.read_text(encoding="utf-8").partition(MARK)[0] + MARK]
+    for kind in AUGMENTATIONS:
+        module = load_augmentation(kind)
+        parts += [f"### `{kind}`", str(module.__doc__), table(module)]
+    return "\n\n".join(parts) + "\n"
+
+
+def page(name: str) -> str:
+    family = load_family(name)
+    title, summary = str(family.__doc__).split(": ", 1)
     paragraphs = [
         f"<!-- Written by build.py from src/mixpick/generators/{name}.py. -->\n# {title}",
         summary[0].upper() + summary[1:],
@@ -34,7 +49,7 @@ def page(name: str) -> str:
         inspect.cleandoc(family.Ranges.__doc__),
         f"These keys go under `generators: {{{name}: ...}}`. "
         "See [changing the ranges](../generators.md#changing-the-ranges).",
-        "\n".join(["| Key | Default | Meaning |", "|---|---|---|", *rows]),
+        table(family),
     ]
     return "\n\n".join(paragraphs) + "\n"
 
@@ -55,6 +70,7 @@ def draw_gallery(path: Path, rows: dict[str, Any]) -> None:
 
 
 if __name__ == "__main__":
+    AUGMENTATIONS_PAGE.write_text(augmentations_page(), encoding="utf-8")
     windows = {name: mixpick.generate(name, 12) for name in GENERATORS}
     draw_gallery(IMAGES / "generators.png", {name: windows[name][:4] for name in GENERATORS})
     for name in GENERATORS:

@@ -135,7 +135,8 @@ assert not {"numba", "torch", "scipy", "pandas"} & sys.modules.keys()
 
 
 def test_the_families_pages_are_current():
-    page = runpy.run_path(str(DOCS / "build.py"))["page"]
+    build = runpy.run_path(str(DOCS / "build.py"))
+    assert build["AUGMENTATIONS_PAGE"].read_text(encoding="utf-8") == build["augmentations_page"]()
     for name in GENERATORS:
         written = (DOCS / f"{name}.md").read_text(encoding="utf-8")
-        assert written == page(name), "run docs/generators/build.py"
+        assert written == build["page"](name), "run docs/generators/build.py"

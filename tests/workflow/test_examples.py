@@ -52,13 +52,16 @@ def test_leave_one_out_reports_each_generators_worth(moved):
 
 def test_the_search_trains_a_mixture_that_can_be_pasted_and_needs_no_test_score(moved):
     search = {"over": ["ets", "tsi", "waveform"], "proxies": 6, "steps_share": 0.5}
-    adopt(moved, "search.yaml", search=search, seeds=[42])
+    scout = {"length": 64, "network": {"patch": 8}, "training": {"steps": 4, "batch": 8}}
+    changes = {"train_models": ["moirai"], "models": {"scout": scout}, "seeds": [42]}
+    adopt(moved, "search.yaml", search=search | {"model": "scout"}, **changes)
     rules = {
         job.split()[0] for job in moved.plan("results/miniature/search/learned-moirai.json", "-F")
     }
     assert rules == {"generate_shard", "prepare_benchmark", "run_proxy", "propose_mixture"}
 
     moved.run("--cores", 2)
+    assert [path.name for path in (moved.results / "search/proxies").iterdir()] == ["scout"]
     assert "learned-moirai" in set(pd.read_csv(moved.results / "scores.csv")["corpus"])
     weights = json.loads((moved.results / "search/learned-moirai.json").read_text())["weights"]
     counts = source_counts(moved.results / "corpora/learned-moirai.json")

@@ -19,14 +19,19 @@ from collections.abc import Callable
 from functools import partial
 
 import numpy as np
+import polars
 from sklearn.gaussian_process import kernels
+from synforecast import SynAugment
 from synforecast import generators as synforecast
 
 import mixpick
+from mixpick.corpus.shards import StoredWindows, write_shard
 from mixpick.generators.kernel_bank import PERIODS
-from mixpick.generators.registry import papers_generators
+from mixpick.generators.registry import GENERATORS, papers_generators
+from mixpick.generators.sampling import Sampler
 
 LENGTH = 1024
+POOL = 500
 TURNS = 3
 SECONDS_PER_TURN = 0.3
 Draw = Callable[[int], object]
@@ -74,6 +79,19 @@ def scikit_learn_kernelsynth(count: int) -> None:
         covariance = kernel(x)
         covariance[np.diag_indices(LENGTH)] += 1e-8 * covariance.max()
         np.linalg.cholesky(covariance) @ rng.standard_normal(LENGTH)
+
+
+def mixups(folder: str) -> tuple[Draw, Draw]:
+    """Ours and synforecast's TSMixup of the same stored windows."""
+    windows, shard = mixpick.generate("mixed11", POOL, length=LENGTH), f"{folder}/pool.arrow"
+    write_shard(shard, [windows], LENGTH, {})
+    study = mixpick.load_study("paper", {"augmentations": {"x": {"kind": "mixup", "of": "real"}}})
+    sampler = Sampler(study.catalogue.source("x"), LENGTH, 42, StoredWindows([shard]).fill)
+    series, steps = np.indices(windows.shape).reshape(2, -1)
+    frame = polars.DataFrame({"unique_id": series.astype(str), "ds": steps, "y": windows.ravel()})
+    peer = partial(SynAugment(seed=42).mixup, frame, include_original=False)
+    # Whole passes over the pool, so that the peer's reading of it is spread over many windows.
+    return lambda count: sampler.draw(0, POOL * count, 1), lambda count: peer(POOL * count)
 
 
 def numpy_normals(count: int) -> None:
@@ -124,7 +142,7 @@ def main() -> int:
     print("| mixpick | Windows/s | Peer | Windows/s | Ratio | Least ratio |")
     print("|---|--:|---|--:|--:|--:|")
     met = []
-    for name in papers_generators():
+    for name in GENERATORS:
         if name in PEERS:
             met.append(compare(name, "synforecast", *rates(ours(name), synforecast_peer(name)), 2))
         else:
@@ -133,6 +151,11 @@ def main() -> int:
     met.append(compare("kernelsynth", "scikit-learn, Cholesky", *pair, 200))
     pair = rates(ours("mixed11"), numpy_normals)
     met.append(compare("mixed11", "NumPy float32 normals", *pair, 1 / 5))
+    pair = rates(ours("mixplus"), numpy_normals)
+    met.append(compare("mixplus", "NumPy float32 normals", *pair, 1 / 6))
+    with tempfile.TemporaryDirectory() as folder:
+        pair = [POOL * rate for rate in rates(*mixups(folder))]
+    met.append(compare("mixup", "synforecast's TSMixup", *pair, 2))
     pair = rates(ours("mixed11", threads=2), ours("mixed11"), clock=time.perf_counter)
     met.append(compare("mixed11, two cores", "one core, by wall time", *pair, 1.8))
     start_up = command_seconds()

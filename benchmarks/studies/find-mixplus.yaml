@@ -6,7 +6,16 @@ length: 1024
 train_models: [scout]
 train_on: [mixed11]
 
+augmentations:
+  reversed11: {kind: reverse, of: mixed11}
+
+# The eleven, and what lowered the error in benchmarks/worth.py, except for gaps, which not every
+# trainer reads. Those that did so clearly have a larger prior.
 search:
+  over: [arima, chaotic, ets, fbm, garch, kernelsynth, sde, stepfunction, timesynth, tsi, waveform,
+         activity, cauker, compound, pulses, sarsim, structural, reversed11]
+  prior: {activity: 3, cauker: 3, structural: 3}
+  proxies: 60
   steps_share: 0.5
 
 # Every term of the embedded benchmark, without the births, which GIFT-Eval has too.

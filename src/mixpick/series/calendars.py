@@ -22,7 +22,7 @@ ANCHORS: dict[str, Callable[[np.ndarray], Any]] = {
 
 
 class Calendar(NamedTuple):
-    """How the times of a file go on."""
+    """How the times of a file continue."""
 
     frequency: Frequency
     stride: int | None = None

@@ -56,7 +56,7 @@ class Snapshot:
         except Exception as error:  # The hub's client passes on those of its own dependencies.
             raise MixpickError(
                 f"cannot download {path} of {self.repository}: {_one_line(error)} "
-                "Finished work is kept: run the same command again to go on."
+                "Finished work is kept: run the same command again to resume."
             ) from error
         if (size := file.stat().st_size) != self.sizes[path]:
             raise MixpickError(

@@ -74,15 +74,15 @@ def _earlier_audit(out: Path, inputs: list[Path]) -> list[Path]:
 
 
 def _write(findings: Findings, name: str, scope: str, out: Path) -> None:
-    covered, plates = findings.covered, {}
+    covered, builders = findings.covered, {}
     if len(covered.judged):
-        plates["coverage"] = partial(figures.coverage, covered)
+        builders["coverage"] = partial(figures.coverage, covered)
     if covered.farthest:
-        plates["uncovered"] = partial(figures.uncovered, covered)
+        builders["uncovered"] = partial(figures.uncovered, covered)
     with warnings.catch_warnings():
         # A name in a script that the figures' font lacks is still whole in the tables.
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        save_figures(plates, out / "figures")
+        save_figures(builders, out / "figures")
     write_page(
         Path(__file__).with_name("audit.html.jinja"),
         out / "figures",

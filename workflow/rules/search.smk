@@ -1,5 +1,5 @@
 def search_shard_of(wildcards):
-    return recipes.search.shard(wildcards.source, int(wildcards.length))
+    return recipes.search.shard(wildcards.source, LENGTHS[wildcards.windows])
 
 
 rule sample_for_search:
@@ -7,9 +7,9 @@ rule sample_for_search:
     input:
         inputs_of(search_shard_of),
     output:
-        f"{RESULTS}/search/shards/length{{length}}/{{source}}.arrow",
+        f"{RESULTS}/search/{{windows}}shards/{{source}}/00000.arrow",
     log:
-        f"{RESULTS}/logs/search/shards/length{{length}}/{{source}}.log",
+        f"{RESULTS}/logs/search/{{windows}}shards/{{source}}.log",
     threads: 1
     resources:
         **needs(mem_mb=REAL_MEM_MB + costs.reading_mb(study.real.local_copy()), minutes=20),

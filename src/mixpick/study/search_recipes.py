@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from mixpick.digests import digest
 from mixpick.generators.shares import blend
+from mixpick.layout import Layout
 from mixpick.search.design import proxy_weights
 from mixpick.store.components import components, identities
 from mixpick.store.results import Need, Result
@@ -31,11 +32,9 @@ class SearchRecipes:
     @once
     def shard(self, name: str, length: int) -> Result:
         """A source that holds real data, which here ends before the validation windows."""
-        place = Path("shards", f"length{length}", name)
-        path, log = (
-            self.layout.search / f"{place}.arrow",
-            self.recipes.logs() / "search" / f"{place}.log",
-        )
+        other = self.recipes.other_length(length)
+        path = Layout(self.layout.search).shard(name, 0, other)
+        log = Layout(self.recipes.logs() / "search").windows(other) / "shards" / f"{name}.log"
         if name == "real":
             return RealRecipes(self.recipes, length).before_validation(path, log)
         real = self.shard("real", length)

@@ -15,7 +15,7 @@ from mixpick.errors import MixpickError
 from mixpick.generators.registry import papers_generators
 from mixpick.search.design import proxy_weights
 from mixpick.search.proposal import best_weights, fit
-from mixpick.search.validation import validation_windows
+from mixpick.search.validation import validation_benchmark, validation_windows
 from mixpick.store.results import Machine
 from mixpick.study.loading import load_study
 from mixpick.study.recipes import Recipes
@@ -123,6 +123,15 @@ def test_validation_ends_where_each_series_own_test_period_begins():
     benchmark = Benchmark.from_series("mine", {task: [np.arange(200), np.arange(20)]})
     (windows,) = validation_windows(benchmark, most_series=9)
     assert [len(values) for values in windows.series] == [180, 15]
+
+
+def test_the_cut_covers_the_validation_windows_of_a_sample_without_the_shortest_series():
+    task = Task("mine/D/h5", "mine", "D", "h5", "Sales", horizon=5, season=1)
+    series = [np.arange(length, dtype=float) for length in (60, 400, 400, 400, 400, 400)]
+    benchmark = Benchmark("gift-eval", [task], lambda task: Windows(task, series))
+    (sampled,) = validation_windows(benchmark, most_series=2)
+    assert sampled.cuts[:, 0].tolist() == [350, 350]
+    assert validation_benchmark(benchmark).load(task).cuts[:, 0].tolist() == [45, *[350] * 5]
 
 
 def test_series_too_short_to_validate_are_left_out_and_the_rest_capped():

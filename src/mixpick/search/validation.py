@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,8 +14,12 @@ _SHORTEST_CONTEXT = 2
 
 
 def validation_benchmark(benchmark: Benchmark) -> Benchmark:
-    """Its test windows are all the validation windows, so that a source can be cut for them."""
-    windows = {each.task.key: each for each in validation_windows(benchmark, None)}
+    """Its test windows cover the validation windows, so that a source can be cut for them."""
+    # A sample that lacks the shortest series has more windows, up to each series' own number.
+    windows = {
+        each.task.key: Windows(replace(each.task, equal_windows=False), each.series)
+        for each in validation_windows(benchmark, None)
+    }
     dates = benchmark.calendar()
     return Benchmark(
         benchmark.name,

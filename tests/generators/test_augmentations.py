@@ -1,4 +1,5 @@
 import pickle
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -128,3 +129,15 @@ def test_real_data_inside_one_count_as_real_and_it_gets_the_seeds_of_a_mixture()
 def test_mistakes_are_refused(augmentations, message):
     with pytest.raises(MixpickError, match=message):
         study_with(**augmentations)
+
+
+def test_long_windows_are_read_a_few_at_a_time():
+    slower = {"kind": "resample", "options": {"factor": 16}}
+    study = study_with(once=slower | {"of": "waveform"}, twice=slower | {"of": "once"})
+    last = mixpick.generate("twice", 5, start=995, length=64, study=study)
+    tracemalloc.start()
+    windows = mixpick.generate("twice", 1000, length=64, study=study, threads=1)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 30e6  # All 1,000 of 16,384 points take 66 MB.
+    np.testing.assert_array_equal(windows[-5:], last)

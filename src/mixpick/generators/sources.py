@@ -24,6 +24,7 @@ from mixpick.plugins import load, module_name
 
 Fill = Callable[[int, np.ndarray, np.ndarray], None]
 """`fill(first, rows, out)` puts the windows from `first` on in `out[rows]`. It can be pickled."""
+_POINTS_READ_AT_ONCE = 2**21  # An augmentation may read far longer windows than it writes.
 
 
 class Source(ABC):
@@ -198,8 +199,11 @@ class Augmented(Source):
     ) -> None:
         from mixpick.generators.kernels import augmentation_kernel
 
-        windows = np.empty((len(rows) + self.ranges.neighbours(), length), np.float32)
-        given(first, np.arange(len(windows)), windows)
         rng, kernel = new_rng(self._stream, seed), augmentation_kernel(self.kind)
-        if (done := kernel(rng, ranges, first, windows, rows, out)) < len(rows):
-            raise MixpickError(f"{self.kind} takes window {first + done:,} beyond float32")
+        step = _POINTS_READ_AT_ONCE // length
+        for row in range(0, len(rows), step):
+            index, block = first + row, rows[row : row + step]
+            windows = np.empty((len(block) + self.ranges.neighbours(), length), np.float32)
+            given(index, np.arange(len(windows)), windows)
+            if (done := kernel(rng, ranges, index, windows, block, out)) < len(block):
+                raise MixpickError(f"{self.kind} takes window {index + done:,} beyond float32")

@@ -2,6 +2,7 @@
 
 import contextlib
 import pickle
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -76,6 +77,45 @@ def test_a_function_draws_the_same_by_itself_by_name_and_in_a_study(tmp_path, mo
     assert len(np.unique(mixpick.generate(twins, 10, length=16), axis=0)) == 10
     with pytest.raises(mixpick.MixpickError, match="name the study too"):
         mixpick.generate({"real": 1, "ets": 1}, 1)
+
+
+def test_an_object_that_cannot_be_hashed_is_a_generator_too():
+    @dataclass
+    class Noise:
+        scale: float
+
+        def __call__(self, rng, length):
+            return self.scale * rng.normal(size=length)
+
+    np.testing.assert_array_equal(mixpick.generate(Noise(2), 3), 2 * mixpick.generate(Noise(1), 3))
+
+
+@pytest.mark.parametrize(
+    ("name", "study", "message"),
+    [
+        ("mixup", None, "a kind of augmentation"),
+        ("ets", {"name": "mine"}, "study must be a name, a file or a loaded study"),
+    ],
+)
+def test_a_mistaken_name_or_study_is_explained(name, study, message):
+    with pytest.raises(mixpick.MixpickError, match=message):
+        mixpick.generate(name, 1, study=study)
+
+
+@pytest.mark.slow
+def test_a_search_over_real_data_runs_and_its_mixture_leaves_the_study(sales, monkeypatch):
+    sales.configure(
+        augmentations={"flipped": {"kind": "flip", "of": "real"}},
+        corpora={"mixed11": {"ets": 3, "sde": 1}},
+        search={"over": ["real", "flipped", "ets"], "proxies": 6, "pull": 1},
+    )
+    assert "moirai learned-moirai 42" in trained(sales.jobs_run("evaluate"))
+    monkeypatch.chdir(sales.folder)
+    blend, learned = (
+        mixpick.generate(name, count, study="miniature.yaml")
+        for name, count in (({"learned-moirai": 1, "sde": 1}, 12), ("learned-moirai", 30))
+    )
+    assert len(set(map(bytes, blend)) & set(map(bytes, learned))) in (6, 7)
 
 
 def test_a_preview_shows_each_name_and_spares_other_files(tmp_path):

@@ -1,7 +1,7 @@
 """Every source and corpus that has a name: those that ship, and a study's own."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
 from numbers import Real as Number
 from typing import Annotated, Any, Self
@@ -13,12 +13,13 @@ from mixpick.generators.augmentations.base import AugmentationRanges
 from mixpick.generators.own import OwnGenerator
 from mixpick.generators.ranges import FamilyRanges
 from mixpick.generators.registry import (
+    AUGMENTATIONS,
     GENERATORS,
     load_augmentation,
     papers_generators,
     shipped_corpora,
 )
-from mixpick.generators.shares import blend, source_shares
+from mixpick.generators.shares import Weights, blend, source_shares
 from mixpick.generators.sources import Augmented, Family, Function, Mixed, Real, Source
 from mixpick.plugins import require_defined
 from mixpick.settings import Settings
@@ -98,15 +99,12 @@ class Catalogue:
             raise MixpickError(f"augmentations.{name}: it may have {MOST_PARTS:,} parts in all")
         return source
 
-    def mixed(self, mixture: Mixture) -> Mixed:
-        if isinstance(mixture, str) or callable(mixture):
-            mixture = {mixture: 1}
-        if not isinstance(mixture, Mapping):
-            expected = "a generator's name, a function or a mapping of weights"
-            raise MixpickError(f"expected {expected}, got {mixture!r}")
+    def mixed(self, mixture: Mixture, learned: Mapping[str, Weights] = {}) -> Mixed:
+        """`learned` has further corpora, whose weights a search has found."""
+        known = self.shares | {name: blend(each, self.shares) for name, each in learned.items()}
         functions: dict[str, Source] = {}
         weights = {}
-        for part, weight in mixture.items():
+        for part, weight in parts_of(mixture):
             is_number = isinstance(weight, Number) and not isinstance(weight, bool)
             if not (is_number and 0 <= weight < math.inf):
                 raise MixpickError(
@@ -115,14 +113,33 @@ class Catalogue:
             if callable(part) or ":" in str(part):
                 function = _function(part, functions)
                 functions[part := f"{function.name}:"] = function
-            elif part not in self.shares:
-                raise unknown("generator", part, self.shares)
+            elif part not in known:
+                raise _unknown_part(part, known)
             weights[part] = weight
         if not any(weights.values()):
             raise MixpickError("a mixture needs at least one weight above zero")
-        known = self.shares | {name: {name: Fraction(1)} for name in functions}
+        known |= {name: {name: Fraction(1)} for name in functions}
         shares = dict(sorted(blend(weights, known).items()))
         return Mixed(shares, {name: functions.get(name) or self.source(name) for name in shares})
+
+
+def parts_of(mixture: Mixture) -> list[tuple[Part, float]]:
+    """Each with its weight. They are pairs because a callable need not be hashable."""
+    if isinstance(mixture, str) or callable(mixture):
+        return [(mixture, 1)]
+    if not isinstance(mixture, Mapping):
+        expected = "a generator's name, a function or a mapping of weights"
+        raise MixpickError(f"expected {expected}, got {mixture!r}")
+    return list(mixture.items())
+
+
+def _unknown_part(name: str, known: Iterable[str]) -> MixpickError:
+    if name in AUGMENTATIONS:
+        return MixpickError(
+            f"{name} is a kind of augmentation: apply it to a corpus under a study's "
+            "`augmentations`, and give that name and the study"
+        )
+    return unknown("generator", name, known)
 
 
 def _function(part: Part, others: Mapping[str, Source]) -> Function:

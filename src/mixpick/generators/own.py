@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,8 @@ class OwnWindows:
         self.label = f"the generator {name} ({reference})"
         self.stream = int(digest(name), 16)
         try:
-            inspect.signature(self.function).bind("rng", length, **self.options)
+            with suppress(ValueError):  # A compiled function may not tell its signature.
+                inspect.signature(self.function).bind("rng", length, **self.options)
         except TypeError as error:
             raise MixpickError(
                 f"{self.label} must take (rng, length, **options): {error}"

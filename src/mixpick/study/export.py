@@ -1,9 +1,11 @@
 """A study's corpora outside the workflow, at any count and length."""
 
+import os
+
 from mixpick.corpus.shards import StoredWindows
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, read_json
-from mixpick.generators.catalogue import Mixture
+from mixpick.generators.catalogue import Mixture, parts_of
 from mixpick.generators.sampling import Sampler, check_length
 from mixpick.logs import logger
 from mixpick.store.results import Result, read_record
@@ -15,14 +17,20 @@ from mixpick.study.schema import Study
 def open_sampler(
     study: Study | PathLike, name: Mixture, length: int | None, seed: int | None
 ) -> Sampler:
+    if not isinstance(study, Study | str | os.PathLike | list | tuple):
+        raise MixpickError(f"study must be a name, a file or a loaded study, got {study!r}")
     study = study if isinstance(study, Study) else load_study(study)
     length = check_length(study.length if length is None else length)
-    if isinstance(name, str) and name in study.learned:
-        proposal = Recipes(study).search.proposal(name)
-        name = read_json(_require_made([proposal], f"the search for {name}").path)["weights"]
-    source = study.catalogue.mixed(name)
+    named = [part for part, _ in parts_of(name) if isinstance(part, str)]
+    learned = {part: _learned_weights(study, part) for part in named if part in study.learned}
+    source = study.catalogue.mixed(name, learned)
     real = _real_windows(study, length).fill if source.real_share else None
     return Sampler(source, length, study.seed if seed is None else seed, real)
+
+
+def _learned_weights(study: Study, corpus: str) -> dict[str, float]:
+    proposal = Recipes(study).search.proposal(corpus)
+    return read_json(_require_made([proposal], f"the search for {corpus}").path)["weights"]
 
 
 def _real_windows(study: Study, length: int) -> StoredWindows:

@@ -126,6 +126,10 @@ def test_a_preview_shows_each_name_and_spares_other_files(tmp_path):
         shown = [[panel["description"].split()[:3] for panel in x["panels"]] for x in figures]
         assert [words[2] for words in shown[0]] == ["real.", "waveform.", "sde=1,ets=1."]
         assert [words[0] for words in shown[1]] == ["waveform", "sde=1,ets=1"]
+        done = CliRunner().invoke(main, "preview real --length 64 --out look")
+        assert "Wrote look/gallery.png. There is no feature space: it needs" in done.output
+        pictures = {path.name for path in (tmp_path / "look").rglob("*.png")}
+        assert pictures == {"gallery.png", "gallery-0.png"}
         (tmp_path / "look/ranking.png").touch()
         assert "would overwrite" in CliRunner().invoke(main, "preview ets --out look").output
         assert not (tmp_path / "results").exists()

@@ -11,6 +11,7 @@ from mixpick.analysis.source_features import gallery_of, project
 from mixpick.analysis.stored import attempt
 from mixpick.corpus.shards import open_shard
 from mixpick.errors import MixpickError
+from mixpick.files import read_json
 from mixpick.generators.catalogue import Mixture
 from mixpick.generators.sampling import open_sampler
 from mixpick.report.figures import windows
@@ -59,6 +60,14 @@ def preview(names: Mapping[str, Mixture], out: Path, study: str | None, length: 
         "gallery": lambda: windows.gallery(gallery),
         "pca": lambda: windows.feature_space(projection),
     }
+    for earlier in (*map(out.joinpath, _FILES), *_panels(out)):  # This one may have fewer.
+        earlier.unlink(missing_ok=True)
     save_figures(builders, out)
     pictures = [str(out / name) for name in _FILES[::2] if (out / name).exists()]
-    return f"Wrote {' and '.join(pictures)}."
+    wrote = f"Wrote {' and '.join(pictures)}."
+    omitted = read_json(out / "index.json")["omitted"]
+    return f"{wrote} There is no feature space: {omitted['pca']}." if omitted else wrote
+
+
+def _panels(out: Path) -> list[Path]:
+    return [x for name in ("gallery", "pca") for x in out.glob(f"panels/{name}-[0-9]*.png")]

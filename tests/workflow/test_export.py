@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
-from sales_study import trained
+from sales_study import trained, write_sales_study
 
 import mixpick
 from mixpick.cli import main
 from mixpick.corpus.shards import open_shard
+from mixpick.files import read_json
 
 
 @pytest.mark.slow
@@ -103,19 +104,20 @@ def test_a_mistaken_name_or_study_is_explained(name, study, message):
 
 
 @pytest.mark.slow
-def test_a_search_over_real_data_runs_and_its_mixture_leaves_the_study(sales, monkeypatch):
-    sales.configure(
+def test_a_search_over_real_data_runs_and_its_mixture_leaves_the_study(project, monkeypatch):
+    write_sales_study(
+        project.folder,
         augmentations={"flipped": {"kind": "flip", "of": "real"}},
-        corpora={"mixed11": {"ets": 3, "sde": 1}},
-        search={"over": ["real", "flipped", "ets"], "proxies": 6, "pull": 1},
+        search={"over": ["real", "flipped", "waveform"], "proxies": 6},
     )
-    assert "moirai learned-moirai 42" in trained(sales.jobs_run("evaluate"))
-    monkeypatch.chdir(sales.folder)
-    blend, learned = (
-        mixpick.generate(name, count, study="miniature.yaml")
-        for name, count in (({"learned-moirai": 1, "sde": 1}, 12), ("learned-moirai", 30))
+    proposal = "results/miniature/search/learned-moirai.json"
+    project.run(proposal, "results/miniature/real/audit.json", "--cores", 1)
+    monkeypatch.chdir(project.folder)
+    by_name, by_weight = (
+        mixpick.generate(learned | {"sde": 1}, 40, study="miniature.yaml")
+        for learned in ({"learned-moirai": 1}, read_json(proposal)["weights"])
     )
-    assert len(set(map(bytes, blend)) & set(map(bytes, learned))) in (6, 7)
+    np.testing.assert_array_equal(by_name, by_weight)
 
 
 def test_a_preview_shows_each_name_and_spares_other_files(tmp_path):

@@ -141,3 +141,14 @@ def test_long_windows_are_read_a_few_at_a_time():
     tracemalloc.stop()
     assert peak < 30e6  # All 1,000 of 16,384 points take 66 MB.
     np.testing.assert_array_equal(windows[-5:], last)
+
+
+def test_a_worker_in_another_folder_reads_the_same_real_windows(tmp_path, monkeypatch):
+    for folder, windows in (("ours", WALKS), ("other", -WALKS)):
+        (tmp_path / folder).mkdir()
+        write_shard(tmp_path / folder / "real.arrow", [windows], 256, {})
+    monkeypatch.chdir(tmp_path / "ours")
+    stored = StoredWindows(["real.arrow"])
+    monkeypatch.chdir(tmp_path / "other")
+    pickle.loads(pickle.dumps(stored)).fill(0, np.arange(3), out := np.empty((3, 256), np.float32))
+    np.testing.assert_array_equal(out, WALKS[:3])

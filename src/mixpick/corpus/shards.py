@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -83,7 +84,7 @@ class StoredWindows:
     """The windows of some shards as an endless sequence: after the last comes the first again."""
 
     def __init__(self, paths: Sequence[PathLike]) -> None:
-        self._paths = paths
+        self._paths = [Path(path).absolute() for path in paths]  # A trainer may change folder.
         self._blocks = [block for path in paths for block in open_shard(path).blocks]
         self._starts = np.cumsum([0, *map(len, self._blocks)])
 

@@ -75,7 +75,9 @@ def unexpected_shares(
     corpora: Mapping[str, Composition], configured: Mapping[str, Mapping[str, float]]
 ) -> Iterator[str]:
     for name, corpus in corpora.items():
-        wanted = Composition(configured.get(name, {}), augmented=corpus.augmented).real_share
+        if name not in configured:  # A search chose its shares.
+            continue
+        wanted = Composition(configured[name], augmented=corpus.augmented).real_share
         # Rounding to whole windows moves each source by less than one.
         if abs(corpus.real_share - wanted) * sum(corpus.counts.values()) > len(corpus.counts):
             yield (

@@ -18,6 +18,7 @@ from mixpick.analysis.stored import Missing, attempt
 from mixpick.analysis.study_folder import load_results
 from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.files import PathLike
+from mixpick.series.gaps import fill_gaps
 
 WINDOWS_IN_GALLERY = 4
 POINTS_IN_GALLERY = 320  # With more, short periods run together into a block.
@@ -80,13 +81,19 @@ def project(sources: Sampled, windows: int) -> Projection:
     mostly_short = bool(padding[:, -1].mean() > 0.5)
     features = {REAL: window_features(real)}
     for name in generators:
-        sample = sources.sample(name, windows)
+        sample = _bridged(sources.sample(name, windows))
         if mostly_short:
             sample[np.resize(padding, sample.shape)] = np.nan
         features[name] = window_features(sample)
     space = FeatureSpace(features[REAL])
     points = {name: space.project(values).tolist() for name, values in features.items()}
     return Projection(points, space.explained.tolist(), mostly_short)
+
+
+def _bridged(windows: np.ndarray) -> np.ndarray:
+    """A window with a gap has hardly any features, and would land on the real ones' medians."""
+    before_padding = np.logical_or.accumulate(~np.isnan(windows[:, ::-1]), axis=1)[:, ::-1]
+    return np.where(before_padding, fill_gaps(windows), np.nan)
 
 
 def gallery_of(sources: Sampled) -> dict[str, list[list[float | None]]]:

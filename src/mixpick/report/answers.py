@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from mixpick.analysis.comparisons import Comparisons
-from mixpick.analysis.results import BASELINE, EVEN_MIXTURE, Kind, Results
+from mixpick.analysis.results import BASELINE, EVEN_MIXTURE, REAL, Kind, Results
 from mixpick.analysis.verdicts import Comparison, Contest, Verdict
 from mixpick.formatting import listed, percent_range, plural
 
@@ -79,6 +79,7 @@ def _against_real(results: Results, model: str, contest: Contest) -> str:
     real = results.trained(model, Kind.REAL)
     if not real:
         return "Not known: no run of this model had real data alone."
+    real = [name for name in real if set(results.corpora[name].shares) == {REAL}] or real
     if contest.best in real:
         return "No gain: this is real data alone."
     comparison = contest.between(contest.best, real[0])

@@ -32,6 +32,10 @@ def _lay_over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
     # A mixture that is given again is given whole: leftover weights would be a surprise.
     if isinstance(changes.get("corpora"), Mapping):
         merged["corpora"] |= changes["corpora"]
+    if isinstance(changes.get("augmentations"), Mapping):
+        for name, each in changes["augmentations"].items():
+            if isinstance(each, Mapping) and "of" in each:
+                merged["augmentations"][name]["of"] = each["of"]
     return merged
 
 

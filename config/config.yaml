@@ -15,7 +15,7 @@ benchmark: {origin: embedded, terms: [short], competition_series: 50}
 
 models:
   scout:  # The plain transformer, which has to learn everything from its corpus.
-    train_on: [real, mixed11, half-structural]
+    train_on: [real, mixed11, mixplus]
     length: 1024
     network: {periods: 0, width: 64, depth: 2, heads: 4, patch: 48, patches_read: 7, patches_ahead: 1}
     training: {steps: 1500, batch: 32, learning_rate: 0.008}

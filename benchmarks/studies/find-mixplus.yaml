@@ -17,6 +17,8 @@ search:
   prior: {activity: 3, cauker: 3, structural: 3}
   proxies: 60
   steps_share: 0.5
+  # Only four data sets have longer terms, and with all three they would be half of the tasks.
+  goals: {learned: {terms: [short, medium]}}
 
 # Every term of the embedded benchmark, without the births, which GIFT-Eval has too.
 benchmark:

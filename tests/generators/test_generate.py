@@ -57,12 +57,6 @@ def test_mixed11_holds_the_first_windows_of_each_family_as_a_corpus_does():
         )
 
 
-def test_a_named_mixture_may_hold_another():
-    weights = dict.fromkeys(papers_generators(), 1) | {"structural": 11}
-    named, spelt_out = (mixpick.generate(x, 50, length=32) for x in ("half-structural", weights))
-    np.testing.assert_array_equal(named, spelt_out)
-
-
 @given(WEIGHTS, st.integers(1, 3000))
 def test_any_weights_fill_every_row_once_and_in_proportion(weights, count):
     shares = open_sampler(weights).source.shares

@@ -28,7 +28,7 @@ def test_the_papers_study_has_table_16s_corpora_and_52_runs():
 def test_scout_joins_the_quick_study_and_no_other_unasked():
     quick = load_study("quick")
     scout = {run for run in quick.runs if run.model == "scout"}
-    assert {run.corpus for run in scout} == {"real", "mixed11", "half-structural"}
+    assert {run.corpus for run in scout} == {"real", "mixed11", "mixplus"}
     assert (len(scout), quick.model("scout").network.periods) == (6, 0)
 
     def extending(**changes):

@@ -16,8 +16,8 @@ from mixpick.generators.registry import (
     AUGMENTATIONS,
     GENERATORS,
     load_augmentation,
+    named_mixtures,
     papers_generators,
-    shipped_corpora,
 )
 from mixpick.generators.shares import Weights, blend, source_shares
 from mixpick.generators.sources import Augmented, Family, Function, Mixed, Real, Source
@@ -67,16 +67,12 @@ class Catalogue:
             return f"builtin-{name}" if name in taken else name
 
         def renamed(weights: Mapping[str, float]) -> dict[str, float]:
-            return {rename(name): weight for name, weight in _as_weights(weights).items()}
+            return {rename(name): weight for name, weight in weights.items()}
 
-        shipped = shipped_corpora()
         self._ranges_of, self._own = ranges_of, own
         self._families = {rename(name): name for name in GENERATORS}
-        self.corpora = {rename(x): renamed(y) for x, y in shipped["corpora"].items()} | {**corpora}
-        self.augmentations = {
-            rename(name): Augmentation.model_construct(**each | {"of": renamed(each["of"])})
-            for name, each in shipped.get("augmentations", {}).items()
-        } | {**augmentations}
+        self.corpora = {rename(x): renamed(y) for x, y in named_mixtures().items()} | {**corpora}
+        self.augmentations = augmentations
         self.source_names = (*self._families, *own, *self.augmentations, "real")
         augmented = {name: each.of for name, each in self.augmentations.items()}
         self.shares = source_shares(self.corpora, self.source_names, augmented)

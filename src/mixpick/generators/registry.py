@@ -44,8 +44,8 @@ MIN_LENGTH, MAX_LENGTH = 16, 16_384
 
 
 @cache
-def shipped_corpora() -> dict[str, dict[str, Any]]:
-    """The `corpora` and `augmentations` that ship with mixpick, as a study would give them."""
+def named_mixtures() -> dict[str, dict[str, float]]:
+    """The mixtures that ship with mixpick, each as weights over generators and mixtures."""
     import yaml
 
     return yaml.safe_load((PROJECT / "config" / "mixtures.yaml").read_text(encoding="utf-8"))
@@ -53,7 +53,7 @@ def shipped_corpora() -> dict[str, dict[str, Any]]:
 
 def papers_generators() -> tuple[str, ...]:
     """The eleven. No other joins a study or a search unasked."""
-    return tuple(shipped_corpora()["corpora"]["mixed11"])
+    return tuple(named_mixtures()["mixed11"])
 
 
 def load_augmentation(kind: str) -> ModuleType:

@@ -2,8 +2,9 @@
 
     python3 bootstrap.py python benchmarks/worth.py
 
-The proxies of benchmarks/studies/find-mixplus.yaml train on `mixed11`, on three parts of it to one
-of a family, and on each augmentation of it. All see the same three seeds.
+The proxies of benchmarks/studies/wide-search.yaml train on `mixed11`, on
+three parts of it to one of a family, and on each augmentation of it.
+All see the same three seeds.
 """
 
 import tempfile
@@ -19,7 +20,7 @@ from mixpick.models.devices import use_threads
 from mixpick.search.proxy import run_proxy
 from mixpick.study.loading import load_study
 
-STUDY = Path(__file__).with_name("studies") / "find-mixplus.yaml"
+STUDY = Path(__file__).with_name("studies") / "wide-search.yaml"
 SEEDS = (42, 43, 44)
 
 

@@ -14,11 +14,13 @@ mixed11:
   tsi: 1
   waveform: 1
 
-# The weights of 2% or more that benchmarks/studies/find-mixplus.yaml finds. See docs/mixplus.md.
+# As benchmarks/studies/find-mixplus.yaml finds it. See docs/mixplus.md.
 mixplus:
-  activity: 0.538
-  structural: 0.169
-  kernelsynth: 0.079
-  cauker: 0.058
-  pulses: 0.046
-  timesynth: 0.024
+  activity: 0.375
+  structural: 0.255
+  mixed11: 0.132
+  compound: 0.086
+  cauker: 0.064
+  kernelsynth: 0.036
+  sarsim: 0.03
+  pulses: 0.022

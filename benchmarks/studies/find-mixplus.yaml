@@ -1,29 +1,14 @@
 # The search that gave `mixplus` its weights. They end up in results/find-mixplus/search/.
 name: find-mixplus
-extends: quick
+extends: wide-search.yaml
 
-length: 1024
-train_models: [scout]
-train_on: [mixed11]
-
-augmentations:
-  reversed11: {kind: reverse, of: mixed11}
-
-# The eleven, and what lowered the error in benchmarks/worth.py, except for gaps, which not every
-# trainer reads. Those that did so clearly have a larger prior.
+# Fewer parts, and proxies of full length. The prior comes from the wide search and from a few
+# trials around its result, all on validation windows.
 search:
-  over: [arima, chaotic, ets, fbm, garch, kernelsynth, sde, stepfunction, timesynth, tsi, waveform,
-         activity, cauker, compound, pulses, sarsim, structural, reversed11]
-  prior: {activity: 3, cauker: 3, structural: 3}
-  proxies: 60
-  steps_share: 0.5
-  # Only four data sets have longer terms, and with all three they would be half of the tasks.
-  goals: {learned: {terms: [short, medium]}}
-
-# Every term of the embedded benchmark, without the births, which GIFT-Eval has too.
-benchmark:
-  terms: null
-  competition_series: 100
-  tasks: [taylor, us_gasoline, bank_calls, hyndsight, flights, nox, melbourne_temperature,
-          texas_housing, hotel_arrivals, m3_monthly, m3_quarterly, m3_yearly, tourism_monthly,
-          tourism_quarterly, tourism_yearly]
+  over: [mixed11, kernelsynth, activity, cauker, compound, pulses, sarsim, structural]
+  prior: {mixed11: 20, kernelsynth: 5, activity: 27, cauker: 8, compound: 8, pulses: 5, sarsim: 2,
+          structural: 25}
+  pull: 0.3
+  proxies: 48
+  steps_share: 1
+  goals: {learned: {terms: [short]}}  # So that each data set counts once.

@@ -1,4 +1,5 @@
 import hashlib
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 import mixpick
 from mixpick.errors import MixpickError
 from mixpick.generators.mixture import deal
-from mixpick.generators.registry import GENERATORS, PRESETS, papers_generators
+from mixpick.generators.registry import GENERATORS, PRESETS, named_mixtures, papers_generators
 from mixpick.generators.sampling import open_sampler
 from mixpick.weights import apportion
 
@@ -55,6 +56,12 @@ def test_mixed11_holds_the_first_windows_of_each_family_as_a_corpus_does():
         np.testing.assert_array_equal(
             mixed[place::11], mixpick.generate(name, counts[name], length=32)
         )
+
+
+def test_mixplus_is_synthetic_and_holds_mixed11_as_a_part():
+    shares = open_sampler("mixplus").source.shares
+    assert sum(shares.values()) == 1 and shares.keys() <= set(GENERATORS)
+    assert shares["ets"] == Fraction(str(named_mixtures()["mixplus"]["mixed11"])) / 11
 
 
 @given(WEIGHTS, st.integers(1, 3000))

@@ -31,4 +31,6 @@ def test_no_command_is_outside_the_blocks_that_are_tested(page):
 def test_the_benchmarks_studies_are_valid():
     studies = [load_study([path]) for path in PROJECT.glob("benchmarks/studies/*.yaml")]
     runs = {study.name: len(study.runs) for study in studies}
-    assert runs == {"kernelsynth-released": 1, "moirai-cpu": 1, "scout-short": 1}
+    singles = dict.fromkeys(("kernelsynth-released", "moirai-cpu", "scout-short"), 1)
+    searches = {"wide-search": 4, "find-mixplus": 4}
+    assert runs == singles | searches | {"test-mixplus": 12, "carry-over": 4}

@@ -28,9 +28,9 @@ def draw(rng, ranges, length):
 """
 DRAW = """
 import mixpick
-from mixpick.generators.kernels import load_kernel
+from mixpick.generators.kernels import family_kernel
 value = mixpick.generate("waveform", 1, length=16)[0, 0]
-print(int(value), "loaded" if load_kernel("waveform").stats.cache_hits else "compiled")
+print(int(value), "loaded" if family_kernel("waveform").stats.cache_hits else "compiled")
 """
 
 

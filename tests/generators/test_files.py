@@ -36,11 +36,9 @@ def test_a_file_of_several_blocks_holds_what_generate_returns(tmp_path, suffix):
 
 def test_a_shards_recipe_draws_it_again(tmp_path):
     changes = {"ets": {"alpha": 0.2}}
-    write_generated(
-        tmp_path / "a.arrow", "ets", 9, start=3, preset="released", settings=changes, code="v1"
-    )
+    write_generated(tmp_path / "a.arrow", "ets", 9, start=3, preset="released", settings=changes)
     shard = open_shard(tmp_path / "a.arrow")
-    assert shard.recipe.pop("code") == "v1"
+    assert shard.recipe.pop("code") == ""
     np.testing.assert_array_equal(shard.blocks[0], mixpick.generate(count=9, **shard.recipe))
 
 

@@ -25,14 +25,15 @@ def test_the_papers_study_has_table_16s_corpora_and_52_runs():
     assert {paper.model(name).training.steps for name in paper.model_names} == {50_000}
 
 
-def test_scout_joins_the_quick_study_and_no_other_unasked():
+def test_scout_joins_the_quick_study_and_no_other_unasked(tmp_path):
     quick = load_study("quick")
     scout = {run for run in quick.runs if run.model == "scout"}
     assert {run.corpus for run in scout} == {"real", "mixed11", "mixplus"}
     assert (len(scout), quick.model("scout").network.periods) == (6, 0)
 
     def extending(**changes):
-        return set(load_study(changes={"name": "mine", "extends": "quick", **changes}).runs)
+        (tmp_path / "mine.yaml").write_text("{name: mine, extends: quick}")
+        return set(load_study(tmp_path / "mine.yaml", changes).runs)
 
     assert extending() == set(quick.runs) - scout and len(extending()) == 42
     assert extending(train_models=["scout"]) == scout
@@ -147,7 +148,11 @@ def test_runs_past_the_limit_are_refused_without_being_listed():
     corpora = {f"c{n}": {"ets": 1} for n in range(900)}
     with pytest.raises(MixpickError, match="may have 10,000 runs"):
         load_study([], {"corpora": corpora, "seeds": list(range(100_000))})
-    changes = {"train_on": ["real"], "seeds": list(range(5000))}
+    changes = {
+        "train_on": ["real"],
+        "seeds": list(range(5000)),
+        "train_models": ["chronos", "moirai"],
+    }
     assert len(load_study([], changes).runs) == 10_000
 
 

@@ -1,7 +1,7 @@
 name: search
 extends: quick
 
-search: {proxies: 36, steps_share: 0.5}
+search: {steps_share: 0.5}
 train_on: [mixed11, real50]
 train_models: [scout]
 seeds: [42, 43, 44]

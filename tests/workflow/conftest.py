@@ -5,6 +5,8 @@ from sales_study import write_sales_study
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    # These mostly wait for SLURM, which is best done while other tests keep the cores busy.
+    items.sort(key=lambda item: "cluster" not in getattr(item, "fixturenames", ()))
     for item in items:  # On one worker, or each would run the miniature for itself.
         for fixture in {"finished", "finished_sales", "old_release"} & {
             *getattr(item, "fixturenames", ())

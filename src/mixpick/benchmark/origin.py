@@ -29,7 +29,10 @@ class Origin:
         return []
 
     def series(self, task: Task, settings: BenchmarkSettings) -> Mapping[str, np.ndarray]:
-        """The series of a task by name, test periods included."""
+        """The series of a task by name, test periods included.
+
+        Only `open` and `prepare` call it, so an origin that overrides both leaves it out.
+        """
         raise NotImplementedError
 
     def held_out_names(self) -> set[str]:

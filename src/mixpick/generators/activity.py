@@ -29,7 +29,7 @@ from mixpick.generators.ranges import (
 from mixpick.generators.signals import sine_wave
 
 VERSION = 1
-Spread = Annotated[Range[float], within(1e-6, 4)]
+LogSpread = Annotated[Range[float], within(1e-6, 4)]
 
 
 class Ranges(FamilyRanges):
@@ -51,7 +51,7 @@ class Ranges(FamilyRanges):
     """A peak's standard deviation, in days."""
     base: PositiveRange = (0.01, 3)
     """The base load."""
-    roughness: Spread = (0.003, 0.3)
+    roughness: LogSpread = (0.003, 0.3)
     """The standard deviation of the logarithm of a fixed factor for each step of the day."""
     closing: Probability = 0.25
     """The chance that nothing happens for a part of each day, from 0.1 to 0.5 of it."""
@@ -61,11 +61,11 @@ class Ranges(FamilyRanges):
     """Then, the chance that another day is off."""
     day_off_factor: PositiveRange = (0.3, 1.1)
     """The height of a day off. Its profile is the usual one, blended with another at random."""
-    level_spread: Spread = (0.02, 0.4)
+    level_spread: LogSpread = (0.02, 0.4)
     """The standard deviation of the logarithm of the level."""
     level_memory: PositiveRange = (0.3, 30)
     """The days over which that is correlated."""
-    noise: Spread = (0.005, 0.3)
+    noise: LogSpread = (0.005, 0.3)
     """The standard deviation of the logarithm of the noise."""
     noise_memory: PositiveRange = (0.2, 8)
     """The steps over which that is correlated."""

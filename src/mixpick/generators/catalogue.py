@@ -71,11 +71,11 @@ class Catalogue:
 
         self._ranges_of, self._own = ranges_of, own
         self._families = {rename(name): name for name in GENERATORS}
-        self.corpora = {rename(x): renamed(y) for x, y in named_mixtures().items()} | {**corpora}
+        mixtures = {rename(x): renamed(y) for x, y in named_mixtures().items()} | {**corpora}
         self.augmentations = augmentations
         self.source_names = (*self._families, *own, *self.augmentations, "real")
         augmented = {name: each.of for name, each in self.augmentations.items()}
-        self.shares = source_shares(self.corpora, self.source_names, augmented)
+        self.shares = source_shares(mixtures, self.source_names, augmented)
         """Each source's share of each corpus. A source is a corpus too."""
         self._sources: dict[str, Source] = {"real": Real()}
 

@@ -14,13 +14,12 @@ from mixpick.generators.ranges import (
     Period,
     PositiveRange,
     Probability,
-    Range,
+    Rate,
     within,
 )
 from mixpick.generators.signals import add, integrate
 
 VERSION = 1
-Size = Annotated[Range[float], within(1e-9, 1)]
 
 
 class Ranges(FamilyRanges):
@@ -30,15 +29,15 @@ class Ranges(FamilyRanges):
     trends, and damp short seasons that ride on them.
     """
 
-    rate: Size = (0.001, 0.03)
+    rate: Rate = (0.001, 0.03)
     """The steady growth in a step."""
     shrinking: Probability = 0.2
     """The chance that it is negative."""
-    rate_spread: Size = (0.0005, 0.015)
+    rate_spread: Rate = (0.0005, 0.015)
     """The standard deviation of the changing rate."""
     rate_memory: PositiveRange = (3, 100)
     """The steps over which that is correlated."""
-    shock: Size = (0.002, 0.05)
+    shock: Rate = (0.002, 0.05)
     """The standard deviation of the level's shocks."""
     heavy_tails: Probability = 0.5
     """The chance that they are Student-t(3), and likewise the noise."""
@@ -48,7 +47,7 @@ class Ranges(FamilyRanges):
     """The chance of a season."""
     period: Choices[Period] = (4, 4, 4, 7, 12, 12, 12, 12, 52)
     """Its period."""
-    season_size: Size = (0.03, 0.6)
+    season_size: Rate = (0.03, 0.6)
     """Its standard deviation."""
     harmonic_decay: Exponent = (0, 1.5)
     """The size of harmonic k is k to the minus this."""
@@ -56,7 +55,7 @@ class Ranges(FamilyRanges):
     """The standard deviation of the share in which a second profile is added."""
     season_memory: PositiveRange = (5, 50)
     """The cycles over which that share is correlated."""
-    noise: Size = (0.003, 0.15)
+    noise: Rate = (0.003, 0.15)
     """The standard deviation of the noise."""
     noise_memory: PositiveRange = (0.2, 3)
     """The steps over which that is correlated."""

@@ -1,7 +1,6 @@
 """Regimes: a slow Ornstein-Uhlenbeck process that switches between calm and volatile spells."""
 
 import math
-from typing import Annotated
 
 import numpy as np
 
@@ -20,16 +19,13 @@ from mixpick.generators.ranges import (
     FamilyRanges,
     PositiveRange,
     Probability,
-    Range,
     Spread,
     SpreadRange,
     UnitRange,
-    within,
 )
 from mixpick.generators.signals import add, sine_wave
 
 VERSION = 1
-Reversion = Annotated[Range[float], within(0, 1)]
 CALM, VOLATILE = range(2)
 
 
@@ -41,9 +37,9 @@ class Ranges(FamilyRanges):
 
     persistence: UnitRange = (0.85, 0.999)
     """The chance that a regime lasts another step, for each apart."""
-    calm_reversion: Reversion = (0.01, 0.05)
+    calm_reversion: UnitRange = (0.01, 0.05)
     """θ when calm."""
-    volatile_reversion: Reversion = (0.0005, 0.005)
+    volatile_reversion: UnitRange = (0.0005, 0.005)
     """θ when volatile."""
     calm_noise: PositiveRange = (0.018, 0.05)
     """σ when calm, log-uniform."""

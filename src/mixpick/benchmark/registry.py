@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 ORIGINS = (
     "gift-eval",
     "embedded",
+    "embedded-wide",
     "own",
 )
 """Each is a module of `mixpick.benchmark.origins` that has an `ORIGIN`."""

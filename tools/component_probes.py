@@ -161,7 +161,8 @@ def _forecasts(kind: str) -> np.ndarray:
 
 
 def _test_windows(origin: str) -> list[float]:
-    given = {"own": {"path": str(_file()), "horizon": 7}, "embedded": {"competition_series": 5}}
+    given: dict[str, dict] = {"own": {"path": str(_file()), "horizon": 7}}
+    given["embedded"] = given["embedded-wide"] = {"competition_series": 5}
     settings = BenchmarkSettings.parse({"origin": origin, **given.get(origin, {})})
     if settings.kind.in_place(settings):
         return [sum(getattr(x, key) for x in settings.selected()) for key in ("horizon", "season")]

@@ -34,8 +34,8 @@ def open_folder(
 
     if not path.is_dir():
         raise MixpickError(f"the benchmark {path} is not a folder")
-    origin = next((name for name in ORIGINS if any(map(is_there, all_tasks(name)))), None)
-    if origin is None:
+    held = {name: sum(map(is_there, all_tasks(name))) for name in ORIGINS}
+    if not held[origin := max(held, key=held.__getitem__)]:
         raise MixpickError(
             f"{path} holds no data set of GIFT-Eval: expected folders such as m4_weekly or ett1/H"
         )

@@ -11,7 +11,7 @@ from mixpick.locations import PROJECT
 from mixpick.models.registry import MODELS
 from mixpick.settings import merge
 from mixpick.study.schema import UPSTREAM_MODELS, Study
-from mixpick.study.yaml_files import SHIPPED, find_study, read_mapping
+from mixpick.study.yaml_files import find_study, read_mapping
 
 _SITE_FILE = Path("config", "cluster.yaml")
 
@@ -42,7 +42,7 @@ def _lay_over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, 
 def _with_parents(
     values: Mapping[str, Any], path: Path, children: tuple[Path, ...]
 ) -> tuple[dict[str, Any], set[str]]:
-    """The values over those that they extend, and the models that only a shipped parent names."""
+    """The values over those that they extend, and the models that only the quick study names."""
     named = values.get("models") if isinstance(values.get("models"), Mapping) else {}
     if not values.get("extends"):
         return dict(values), set()
@@ -53,13 +53,13 @@ def _with_parents(
     if parent in children:
         raise MixpickError(f"extends: {parent} extends itself")
     inherited, unasked = _with_parents(read_mapping(parent), parent, (*children, parent))
-    if parent in {find_study(name).resolve() for name in SHIPPED}:
+    if parent == find_study("quick").resolve():
         unasked = set(inherited["models"]) - set(UPSTREAM_MODELS)
     return _lay_over(inherited, values), unasked.difference(named or ())
 
 
 def _without_unasked(values: dict[str, Any], unasked: set[str]) -> dict[str, Any]:
-    """A model that a later release gives to a shipped study joins no study that extends it."""
+    """A model that a later release gives to the quick study joins no study that extends it."""
     models, own = values.get("models"), values.get("own_models") or {}
     if (
         not unasked

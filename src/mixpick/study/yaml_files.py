@@ -13,7 +13,9 @@ from mixpick.errors import MixpickError, unknown
 from mixpick.files import PathLike
 from mixpick.locations import PROJECT
 
-SHIPPED = {"quick": "config.yaml", "paper": "paper.yaml", "released": "released.yaml"}
+SHIPPED = {"quick": "config.yaml"} | {
+    name: f"{name}.yaml" for name in ("laptop", "scout", "paper", "released")
+}
 MOST_BYTES = 1_000_000
 
 

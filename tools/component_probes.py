@@ -67,6 +67,8 @@ def _probe(name: list[str]) -> object:
             return _losses(kind)
         case ["models", kind, "forecasting"]:
             return _forecasts(kind)
+        case ["models", "references", kind]:
+            return _reference_forecasts(kind)
         case ["benchmark", "evaluation" | "naive" as part]:
             (row,) = mixpick.evaluate(
                 "seasonal-naive" if part == "naive" else _Walk(), _benchmark()
@@ -158,6 +160,44 @@ def _forecasts(kind: str) -> np.ndarray:
     contexts[1][-3] = np.nan
     model = mixpick.load_forecaster("model", _settings(kind).get("forecast"), "cpu")
     return model.predict(contexts, horizon=6, seed=1)[:, ::4].mean(axis=2)
+
+
+def last_value(contexts: list[np.ndarray], horizon: int) -> np.ndarray:
+    return np.array([[context[-1]] * horizon for context in contexts])
+
+
+def save_random_pipeline(folder: str, kind: str = "bolt") -> str:
+    """A tiny Chronos-Bolt or Chronos-2, saved by its own library."""
+    import torch
+    from chronos.chronos2 import Chronos2CoreConfig, Chronos2Model
+    from chronos.chronos_bolt import ChronosBoltModelForForecasting
+    from transformers import T5Config
+
+    sizes = {"d_model": 16, "d_kv": 8, "d_ff": 16, "num_layers": 1, "num_heads": 2}
+    patches = {"context_length": 64, "input_patch_size": 8, "input_patch_stride": 8}
+    patches |= {"quantiles": [level / 10 for level in range(1, 10)], "use_reg_token": True}
+    if kind == "bolt":
+        config = T5Config(**sizes, decoder_start_token_id=0)
+        config.chronos_config = patches | {"prediction_length": 8}
+        network, pipeline = ChronosBoltModelForForecasting, "ChronosBoltPipeline"
+    else:
+        config = Chronos2CoreConfig(**sizes)
+        config.chronos_config = patches | {"output_patch_size": 8, "max_output_patches": 2}
+        network, pipeline = Chronos2Model, "Chronos2Pipeline"
+    config.chronos_pipeline_class = pipeline
+    model, random = network(config), np.random.default_rng(0)
+    for weights in model.parameters():
+        weights.data = torch.from_numpy(random.normal(0, 0.3, weights.shape)).float()
+    model.save_pretrained(folder)
+    return folder
+
+
+def _reference_forecasts(kind: str) -> np.ndarray:
+    names = {"quantiles": "seasonal-quantiles", "classical": "auto-ets"}
+    name = save_random_pipeline("bolt") if kind == "pipelines" else names.get(kind)
+    model = mixpick.load_forecaster(name or f"{__name__}:last_value", device="cpu")
+    model.season = 7
+    return model.predict(list(_series(2, 61)), horizon=6)[:, ::4].mean(axis=2)
 
 
 def _test_windows(origin: str) -> list[float]:

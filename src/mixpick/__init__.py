@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from mixpick.benchmark.tasks import Task as Task
     from mixpick.corpus.manifest import Corpus as Corpus
     from mixpick.errors import MixpickError as MixpickError
-    from mixpick.forecasting import forecast as forecast
+    from mixpick.forecasting.dated import forecast as forecast
     from mixpick.generators.sampling import generate as generate
     from mixpick.generators.stream import WindowStream as WindowStream
     from mixpick.models.registry import load_forecaster as load_forecaster
@@ -26,7 +26,7 @@ _HOMES = {
     "Task": "benchmark.tasks",
     "WindowStream": "generators.stream",
     "evaluate": "benchmark.evaluation",
-    "forecast": "forecasting",
+    "forecast": "forecasting.dated",
     "generate": "generators.sampling",
     "load_forecaster": "models.registry",
     "load_results": "analysis.study_folder",

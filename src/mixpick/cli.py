@@ -27,6 +27,23 @@ _READING = click.option(
     metavar="KEY=VALUE",
     help="What your file leaves open, as in day_first=true or id_columns=store,item. Repeatable.",
 )
+_FORECAST = click.option(
+    "--forecast",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="A forecast setting, such as samples=100 or context=96. Repeatable.",
+)
+_SEED = click.option(
+    "--seed",
+    type=click.IntRange(0, 2**32 - 1),
+    help="The seed of the sampled paths.  [default: the run's own, or 42]",
+)
+_DEVICE = click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    default="auto",
+    help="auto is CUDA where there is one.",
+)
 
 
 class _Commands(click.Group):
@@ -46,7 +63,8 @@ class _Commands(click.Group):
 def main() -> None:
     """Find out what to pretrain a time-series foundation model on.
 
-    Start with `mixpick run`: a small study that ends in results/quick/report.html.
+    Start with `mixpick run`: a small study that ends in results/quick/report.html. To
+    forecast your own series, see `mixpick forecast --help`.
     """
 
 
@@ -56,8 +74,9 @@ def run(arguments: tuple[str, ...]) -> None:
     """Run a study in the current folder, or resume it.
 
     ARGUMENTS are a study, its targets, and Snakemake's options (see `snakemake --help`), all
-    optional. A study is quick, paper, released, or a file of yours. The targets are generate,
-    corpora, train, evaluate, tables, all, crosscheck, published, and any file under results/.
+    optional. A study is quick, laptop, scout, paper, released, or a file of yours. The targets are
+    generate, corpora, train, evaluate, tables, all, crosscheck, published, and any file under
+    results/.
 
     \b
     mixpick run                  the quick study, on all cores
@@ -124,6 +143,48 @@ def preview(names: tuple[str, ...], out: Path, study: str | None, length: int | 
     click.echo(preview({name: _mixture(name) for name in names}, out, study, length))
 
 
+@main.command(name="forecast")
+@click.argument("data", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--horizon", type=click.IntRange(1), required=True, help="Steps to forecast.")
+@click.option("--out", type=_FILE, required=True, help="A .csv or .parquet file.")
+@click.option(
+    "--model",
+    default="scout",
+    help="scout, a model folder, seasonal-naive, seasonal-quantiles, auto-ets, auto-arima, theta, "
+    "a Chronos on the Hugging Face hub, or a function of yours as module:name.",
+)
+@click.option(
+    "--plot", type=_FILE, help="Draw up to 12 of the series in a .png, .pdf or .svg file."
+)
+@click.option(
+    "--season",
+    type=click.IntRange(1),
+    help="For the baselines: the steps in a season, such as 7 for days.  [default: from the data]",
+)
+@_READING
+@_FORECAST
+@_SEED
+@_DEVICE
+def forecast_series(
+    data: Path, horizon: int, forecast: tuple[str, ...], reading: tuple[str, ...], **options: Any
+) -> None:
+    """Forecast each series of a file, as dated deciles.
+
+    DATA is a CSV file, a workbook, or a Parquet or Arrow file, in long or wide layout.
+
+    \b
+    mixpick forecast sales.xlsx --horizon 28 --out forecasts.csv --plot forecasts.png
+    """
+    from mixpick.forecasting import dated
+
+    options |= {"settings": _pairs(forecast), "reading": _pairs(reading)}
+    rows = len(dated.forecast(data, horizon, **options))
+    written = " and ".join(str(options[key]) for key in ("out", "plot") if options[key])
+    click.echo(
+        f"Forecast {rows // horizon:,} series {horizon:,} steps ahead in {written}.", err=True
+    )
+
+
 @main.command()
 @click.argument("model")
 @click.option(
@@ -147,22 +208,15 @@ def preview(names: tuple[str, ...], out: Path, study: str | None, length: int | 
 @click.option("--domain", "domains", multiple=True, help="Only this domain. Repeatable.")
 @click.option("--term", "terms", multiple=True, help="Only short, medium or long. Repeatable.")
 @click.option(
-    "--forecast",
+    "--reference",
+    "references",
     multiple=True,
-    metavar="KEY=VALUE",
-    help="A forecast setting, such as samples=100 or context=96. Repeatable.",
+    metavar="MODEL",
+    help="Also score and rank this model, or a leaderboard's all_results.csv. Repeatable.",
 )
-@click.option(
-    "--seed",
-    type=click.IntRange(0, 2**32 - 1),
-    help="The seed of the sampled paths.  [default: the run's own, or 42]",
-)
-@click.option(
-    "--device",
-    type=click.Choice(["auto", "cpu", "cuda"]),
-    default="auto",
-    help="auto is CUDA where there is one.",
-)
+@_FORECAST
+@_SEED
+@_DEVICE
 def evaluate(
     model: str,
     benchmark: Path,
@@ -171,22 +225,28 @@ def evaluate(
     reading: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Score a model zero-shot. If it is interrupted, the same command resumes.
+    """Score a model zero-shot, and say whether it beats its references.
 
-    MODEL is a run's model folder, a Chronos or Moirai saved by upstream, or seasonal-naive.
+    MODEL is anything that `mixpick forecast --model` takes. If the command is interrupted, run it
+    again to resume.
 
     \b
     mixpick evaluate seasonal-naive --benchmark GiftEval --out naive.csv
-    mixpick evaluate my-run/model --benchmark my.csv --horizon 14 --out my-run.csv
+    mixpick evaluate scout --benchmark my.csv --horizon 14 --reference auto-ets --out scores.csv
     """
-    from mixpick.benchmark.command import evaluate_command
+    from mixpick.report.evaluate_command import evaluate_command
 
     options |= {"forecast": _pairs(forecast), "reading": _pairs(reading)}
     click.echo(evaluate_command(model, benchmark, out, **options))
 
 
 @main.command()
-@click.argument("results", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument(
+    "results",
+    nargs=-1,
+    required=True,
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+)
 @click.option(
     "--out",
     type=_FOLDER,
@@ -194,10 +254,11 @@ def evaluate(
     help="The folder for the tables.",
 )
 @click.option("--replicates", type=int, help="Bootstrap replicates.  [default: 10000]")
-def tables(results: Path, out: Path, replicates: int | None) -> None:
+def tables(results: tuple[Path, ...], out: Path, replicates: int | None) -> None:
     """Write the paper's tables as CSV, Markdown and LaTeX.
 
-    RESULTS is a study's results folder, or the authors' published one.
+    RESULTS is a study's results folder, or the authors' published one. Several studies that have
+    the same benchmark are ranked together.
 
     \b
     mixpick tables results/quick --out tables
@@ -260,7 +321,7 @@ def audit(
 def cost(study: str) -> None:
     """Estimate a study's disk, core-hours and GPU-hours.
 
-    STUDY is quick, paper, released, or a study file.
+    STUDY is a study's name or file.
     """
     from mixpick.study.costs import summary
     from mixpick.study.loading import load_study

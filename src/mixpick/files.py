@@ -4,7 +4,7 @@ import json
 import os
 import tempfile
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -51,6 +51,18 @@ def require_format(path: PathLike, record: Any, newest: int) -> None:
         raise MixpickError(f"{path} was not written by mixpick: it has no format version")
     if record["format"] > newest:
         raise MixpickError(f"{path} has format {record['format']}: upgrade mixpick")
+
+
+def require_output(path: Path, suffixes: Sequence[str], inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any work, a file that cannot be written or that is one of the `inputs`."""
+    if path.is_dir():
+        raise MixpickError(f"cannot write {path}: it is a folder")
+    if suffixes and path.suffix.lower() not in suffixes:
+        endings = " or ".join(filter(None, [", ".join(suffixes[:-1]), suffixes[-1]]))
+        raise MixpickError(f"cannot write {path}: its name must end in {endings}")
+    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+        raise MixpickError(f"the results would overwrite {path}, which is an input: name another")
+    require_writable(path.parent)
 
 
 def require_writable(folder: Path) -> None:

@@ -40,3 +40,9 @@ def percent(change: float) -> str:
 
 def percent_range(low: float, high: float) -> str:
     return f"[{percent(low)}, {percent(high)}]"
+
+
+def no_formula(value: object) -> object:
+    """Text that a spreadsheet would run gets a leading quote."""
+    is_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if is_formula else value

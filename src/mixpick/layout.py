@@ -58,6 +58,9 @@ class Layout:
     def baseline(self, benchmark: str | None = None) -> Path:
         return self.scored(benchmark) / "baseline"
 
+    def reference(self, name: str, benchmark: str | None = None) -> Path:
+        return self.scored(benchmark) / "references" / name
+
     @property
     def search(self) -> Path:
         return self.folder / "search"

@@ -7,10 +7,10 @@ import pandas as pd
 import pytest
 
 from mixpick import Benchmark, MixpickError, Task, evaluate, load_forecaster
-from mixpick.benchmark.command import evaluate_command
 from mixpick.benchmark.leaderboard import CRPS, read_results
 from mixpick.models.carried import Carried, write_carried
 from mixpick.models.registry import new_trainee
+from mixpick.report.evaluate_command import evaluate_command
 
 GROUPS = {
     "network": {"width": 64, "depth": 1, "patch_sizes": [8, 16]},

@@ -9,7 +9,6 @@ import pytest
 from mixpick.benchmark import command, trained
 from mixpick.benchmark import windows as windows_module
 from mixpick.benchmark.benchmarks import Benchmark
-from mixpick.benchmark.command import evaluate_command
 from mixpick.benchmark.evaluation import evaluate
 from mixpick.benchmark.leaderboard import COLUMNS, CRPS, MASE, read_results
 from mixpick.benchmark.naive import seasonal_naive
@@ -19,6 +18,7 @@ from mixpick.benchmark.windows import Windows
 from mixpick.errors import MixpickError
 from mixpick.models.forecaster import SamplingForecaster
 from mixpick.models.settings import SamplingSettings
+from mixpick.report.evaluate_command import evaluate_command
 from mixpick.series.gluonts_folders import write_dataset
 
 

@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mixpick.benchmark.command import evaluate_command
 from mixpick.benchmark.leaderboard import CRPS, MASE, METRICS, read_results
 from mixpick.benchmark.naive import forecast_naively
 from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.benchmark.tasks import all_tasks
 from mixpick.benchmark.windows import Windows, load_windows
+from mixpick.report.evaluate_command import evaluate_command
 
 
 @pytest.fixture(scope="module")

@@ -130,7 +130,7 @@ def test_scoring_imports_no_heavy_library(toy_benchmark, tmp_path):
 import pathlib, sys
 import mixpick.benchmark.settings, mixpick.corpus.real.settings
 assert "numpy" not in sys.modules
-from mixpick.benchmark.command import evaluate_command
+from mixpick.report.evaluate_command import evaluate_command
 evaluate_command("seasonal-naive", *map(pathlib.Path, sys.argv[1:]))
 print(sorted({"pandas", "scipy", "torch", "huggingface_hub"} & sys.modules.keys()))
 """

@@ -11,11 +11,11 @@ from pyarrow import parquet
 
 from mixpick import Benchmark, evaluate
 from mixpick.analysis.cautions import missing_season
-from mixpick.benchmark.command import evaluate_command
 from mixpick.benchmark.leaderboard import MASE, read_results
 from mixpick.benchmark.own import read_benchmark, require_unit, write_own
 from mixpick.cli import main
 from mixpick.errors import MixpickError
+from mixpick.report.evaluate_command import evaluate_command
 from mixpick.series.reading import OwnData
 from mixpick.study.loading import load_study
 

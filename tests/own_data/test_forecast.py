@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mixpick import MixpickError, forecast, forecasting, read_series
+from mixpick import MixpickError, forecast, read_series
+from mixpick.forecasting import dated
 from mixpick.models.forecaster import Forecaster
 
 
@@ -80,7 +81,7 @@ def test_data_without_dates_get_step_numbers():
 
 
 def test_batches_are_bounded_and_seeded_apart(long_table, monkeypatch):
-    monkeypatch.setattr(forecasting, "_BATCH_POINTS", 20)
+    monkeypatch.setattr(dated, "_BATCH_POINTS", 20)
     model, table = LastValue(), long_table({name: [n] * 12 for n, name in enumerate("abc")})
     assert forecast(table, 2, model, seed=7)["0.5"].tolist() == [0.5, 1.5, 1.5, 2.5, 2.5, 3.5]
     assert model.calls == [([8, 8], 7), ([8], 8)]

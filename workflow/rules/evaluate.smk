@@ -64,6 +64,32 @@ rule evaluate_baseline:
         SCRIPT
 
 
+def reference_of(wildcards):
+    return recipes.reference(wildcards.reference, BENCHMARKS[wildcards.scored])
+
+
+rule evaluate_reference:
+    """Score a baseline or a public model. It goes first, so a missing library costs no wait."""
+    input:
+        inputs_of(reference_of),
+    output:
+        f"{SCORED}references/{{reference}}/all_results.csv",
+        f"{SCORED}references/{{reference}}/evaluation.json",
+    log:
+        f"{SCORED_LOGS}evaluate/references/{{reference}}.log",
+    priority: 1
+    threads: study.threads
+    resources:
+        **needs(mem_mb=16_000, minutes=240),
+        device="cpu",
+    conda:
+        "../../envs/reference.yaml"
+    params:
+        job=job_of(reference_of),
+    script:
+        SCRIPT
+
+
 rule evaluate_model:
     """Score one run zero-shot. Finished tasks are kept in an undeclared file until all are done."""
     input:

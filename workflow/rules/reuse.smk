@@ -14,6 +14,7 @@ REUSE_RULES = {
     "train_model": "reuse_run",
     "evaluate_model": "reuse_scores",
     "evaluate_baseline": "reuse_baseline",
+    "evaluate_reference": "reuse_reference",
     "run_proxy": "reuse_proxy",
     "propose_mixture": "reuse_proposal",
 }

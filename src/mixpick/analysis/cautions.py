@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
+from statistics import mode
 from typing import Any
 
 from mixpick.analysis.results import Composition, ScoredRun
+from mixpick.digests import digest
 from mixpick.files import read_json
 from mixpick.formatting import listed
 
 SMALL_SCALE = (
-    "This is a small-scale study, not the paper's ranking. It shows what helps small, briefly "
-    "trained models on its own tasks, which may not carry over to full size."
+    "This is a small-scale study. It shows what helps small, briefly trained models on its own "
+    "tasks, which may not carry over to full size."
 )
 _MOST_PATHS = 10
 
@@ -24,8 +26,8 @@ def _by_model(runs: Sequence[ScoredRun]) -> dict[str, list[ScoredRun]]:
 
 def unequal_budgets(runs: Sequence[ScoredRun]) -> Iterator[str]:
     for model, own in _by_model(runs).items():
-        budgets = [run.budget for run in own]
-        usual = max(budgets, key=budgets.count)
+        budgets = {digest(run.budget): run.budget for run in own}
+        usual = budgets[mode(digest(run.budget) for run in own)]
         odd: dict[str, list[str]] = {}
         for run in own:
             differences = [

@@ -8,11 +8,15 @@ from pathlib import Path
 import pandas as pd
 
 from mixpick.analysis import stored
+from mixpick.analysis.carry_over import CarryOver, carry_over
 from mixpick.analysis.learned import Trial, trials
 from mixpick.analysis.paper_pairs import blend_pairs, generator_pairs, top_generators
 from mixpick.analysis.published import read_published
 from mixpick.analysis.published_pairs import PublishedPairs, published_pairs
+from mixpick.analysis.questions import Answered, answer_questions
+from mixpick.analysis.references import Standing, standing
 from mixpick.analysis.results import METRICS, Results
+from mixpick.analysis.scaling import Scaling, scalings
 from mixpick.analysis.stored import Missing, attempt
 from mixpick.analysis.study_folder import load_results
 from mixpick.analysis.verdicts import Comparison, Contest, contest, removals
@@ -40,6 +44,10 @@ class Comparisons:
     rank_shifts: list[RankShift]
     published: PublishedPairs | Missing | None
     """None unless the study asks for it."""
+    standing: Standing
+    questions: list[Answered]
+    carry_over: list[CarryOver]
+    scalings: list[Scaling]
 
 
 def compare(results: Results, published: Results | None = None) -> Comparisons:
@@ -56,6 +64,10 @@ def compare(results: Results, published: Results | None = None) -> Comparisons:
         learned=trials(results),
         rank_shifts=list(_rank_shifts(results)),
         published=attempt(lambda: published_pairs(fixed, published)) if published else None,
+        standing=standing(results, {model: x["CRPS"].best for model, x in contests.items()}),
+        questions=answer_questions(results),
+        carry_over=carry_over(results),
+        scalings=list(scalings(results)),
     )
 
 
@@ -75,7 +87,7 @@ def _rank_shifts(results: Results) -> Iterator[RankShift]:
     for models in combinations(results.models, 2):
         one, other = map(results.ranked, models)
         shared = set(one) & set(other)
-        if len(shared) > 1:
+        if len(shared) > 2:  # Of two, the correlation is always 1 or -1.
             left, right = (
                 {name: place for place, name in enumerate(filter(shared.__contains__, order), 1)}
                 for order in (one, other)

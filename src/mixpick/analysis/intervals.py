@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
 LEVEL = 0.95
+_WIDEST_MARGIN = 20.0  # In logarithms, so that the bounds stay within floating point.
 
 
 @dataclass(frozen=True)
@@ -40,28 +42,70 @@ class DataSets:
         return np.sum((values @ self._influence) ** 2, axis=-1)
 
 
-def interval(a: np.ndarray, b: np.ndarray, datasets: DataSets) -> Interval | None:
+class Spread(NamedTuple):
+    """The variance of a mean log ratio that comes from the choice of data."""
+
+    variance: float
+    freedom: float
+
+
+def spread_within(a: Sequence[np.ndarray | None], b: Sequence[np.ndarray | None]) -> Spread | None:
+    """For one task, from each run's shares of its error by group of series and by test window.
+
+    It adds two jackknives, over series and over windows, so either may be correlated in any way.
+    """
+    if any(each is None for each in (*a, *b)):
+        return None
+    sides, variances, freedoms = np.array([np.mean(np.array(x), axis=0) for x in (a, b)]), [], []
+    for shares in (sides.sum(axis=1), sides.sum(axis=2)):
+        shares = shares[:, shares.any(axis=0)]
+        if (count := shares.shape[1]) > 1:
+            without = np.log(np.maximum(1 - shares, 1e-9))
+            variances.append((count - 1) * float(np.var(without[0] - without[1])))
+            # A few series with most of the error count as few.
+            freedoms.append(max(1.0, 1 / float(np.sum(shares.mean(axis=0) ** 2)) - 1))
+    if not variances:
+        return None
+    total = sum(variances)
+    return Spread(total, total / float(np.divide(variances, freedoms).sum()) if total else 1.0)
+
+
+def joint_freedom(one: Any, of_one: Any, other: Any, of_other: Any) -> Any:
+    """The degrees of freedom of a sum of two variances.
+
+    A harmonic mean. Satterthwaite's rule covers too little when a few seeds happen to agree.
+    """
+    return (one + other) / (one / of_one + other / of_other)
+
+
+def interval(
+    a: np.ndarray,
+    b: np.ndarray,
+    datasets: DataSets,
+    within: Spread | None = None,
+    *,
+    exact_b: bool = False,
+) -> Interval | None:
     """Compare log scores of shape (seeds, tasks). The numbers of seeds may differ.
 
-    Unless both sides have several seeds, only the data sets are allowed for. With one data set,
-    only the seeds are. With neither there is no interval.
+    Seeds are allowed for if both sides have several, or if `a` has and `b` has no noise. The data
+    are allowed for by `within`, or else if there are several data sets. With neither there is no
+    interval.
     """
-    seeds = min(len(a), len(b))
-    if seeds == 1 and datasets.count == 1:
+    noisy = (a,) if exact_b else (a, b)
+    seeds = min(map(len, noisy))
+    if seeds == 1 and datasets.count == 1 and not within:
         return None
     differences = a.mean(axis=0) - b.mean(axis=0)
     mean = float(differences.mean())
-    from_data = float(datasets.variance_of_mean(differences))
-    from_seeds = 0.0
-    if seeds > 1:
-        from_seeds = max(0.0, _seed_variance(a, datasets) + _seed_variance(b, datasets))
-    variance = from_data + from_seeds
+    data = within or Spread(float(datasets.variance_of_mean(differences)), datasets.freedom)
+    from_seeds = max(0.0, sum(_seed_variance(x, datasets) for x in noisy)) if seeds > 1 else 0.0
+    variance = data.variance + from_seeds
     if variance == 0:
         return Interval(float(np.expm1(mean)), float(np.expm1(mean)), p=float(mean == 0))
-    # A harmonic mean. Satterthwaite's rule covers too little when a few seeds happen to agree.
-    freedom = variance / (from_data / datasets.freedom + from_seeds / max(1, seeds - 1))
+    freedom = joint_freedom(*data, from_seeds, max(1, seeds - 1))
     error = np.sqrt(variance)
-    margin = stdtrit(freedom, (1 + LEVEL) / 2) * error
+    margin = min(stdtrit(freedom, (1 + LEVEL) / 2) * error, _WIDEST_MARGIN)
     low, high = np.expm1([mean - margin, mean + margin])
     return Interval(float(low), float(high), p=float(2 * stdtr(freedom, -abs(mean) / error)))
 
@@ -76,14 +120,16 @@ def _seed_variance(scores: np.ndarray, datasets: DataSets) -> float:
     return float(shared.sum()) / (len(scores) * (len(scores) - 1))
 
 
-def holm(p_values: Sequence[float]) -> np.ndarray:
+def holm(p_values: Sequence[float], untested: int = 0) -> np.ndarray:
     """Holm's adjusted p-values, which bound the chance of any false finding in the family.
+
+    Its `untested` further members count as if their p-values were 1.
 
     >>> holm([0.04, 0.01, 0.03]).round(2).tolist()
     [0.06, 0.03, 0.06]
     """
     order = np.argsort(p_values)
-    scaled = np.asarray(p_values)[order] * np.arange(len(order), 0, -1)
+    scaled = np.asarray(p_values)[order] * (untested + np.arange(len(order), 0, -1))
     adjusted = np.empty(len(order))
     adjusted[order] = np.minimum(1, np.maximum.accumulate(scaled))
     return adjusted

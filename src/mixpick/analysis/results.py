@@ -52,7 +52,7 @@ class Composition:
         """The sources that are at least partly synthetic."""
         return tuple(sorted(source for source in self.shares if self._real_in(source) < 1))
 
-    @property
+    @cached_property
     def kind(self) -> Kind:
         if self.real_share:
             return Kind.BLEND if self.generators else Kind.REAL
@@ -75,6 +75,11 @@ class ScoredRun:
     """Its `evaluation.json`."""
     budget: Mapping[str, Any] = field(default_factory=dict)
     """Everything that two runs of one model must share for their comparison to be fair."""
+
+    def parts(self, metric: str) -> np.ndarray | None:
+        """On a benchmark of one task, the shares of its error by series and by test window."""
+        parts = self.evaluation.get("parts")
+        return np.array(parts[metric]) if parts else None
 
 
 @dataclass(frozen=True)
@@ -122,7 +127,8 @@ class Results:
     """What a reader must know before trusting any comparison. Every table carries these."""
     blend_note: str | None = None
     """What a reader must know about the names of the blends."""
-    small_scale: bool = False
+    scale_note: str | None = None
+    """For a small study, what is known of its ranking at full size. It is among the `cautions`."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     audit: Mapping[str, Any] | None = None
     """How the real reference was sampled."""
@@ -144,6 +150,12 @@ class Results:
     """The window length of each model that does not have the study's."""
     provenance: Provenance | None = None
     """None for a study of release 0.1.0."""
+    references: Mapping[str, ScoredRun] = field(default_factory=dict)
+    """By name, the scores of the forecasters that the study did not train."""
+    questions: Sequence[tuple[str, str, str]] = ()
+    """Each as a model, a corpus, and the corpus that it is set against."""
+    unit: np.ndarray = field(default_factory=lambda: np.empty((0, 2)))
+    """Seasonal naive's own CRPS and MASE on each of `tasks`."""
 
     @cached_property
     def fixed(self) -> "Results":
@@ -188,12 +200,28 @@ class Results:
         present = set(self.tasks["term"])
         return [term for term in _TERMS if term in present] + sorted(present - set(_TERMS))
 
+    @cached_property
+    def all_references(self) -> dict[str, ScoredRun]:
+        """Seasonal naive, and the `references`."""
+        ones = pd.DataFrame(1.0, self.tasks.index, list(METRICS))
+        return {BASELINE: ScoredRun(BASELINE, "", 0, ones, {}, self.baseline), **self.references}
+
+    def reference_logs(self, name: str, metric: str) -> np.ndarray:
+        return np.log(self.all_references[name].scores[metric].reindex(self.tasks.index).to_numpy())
+
+    def reference_score(self, name: str, metric: str = "CRPS") -> float:
+        """A reference's geometric mean over the tasks."""
+        return float(np.exp(self.reference_logs(name, metric).mean()))
+
+    def has(self, model: str, corpus: str) -> bool:
+        return (model, corpus) in self._by_condition
+
     def trained(self, model: str, *kinds: Kind) -> list[str]:
         """The corpora that `model` was trained on, of any kind unless some are given."""
         return [
             name
             for name, composition in self.corpora.items()
-            if (model, name) in self._by_condition and composition.kind in (kinds or set(Kind))
+            if self.has(model, name) and (not kinds or composition.kind in kinds)
         ]
 
     def sweep(self, model: str) -> list[str]:

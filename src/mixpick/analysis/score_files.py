@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from mixpick.analysis.results import METRICS
-from mixpick.benchmark.leaderboard import read_results
+from mixpick.benchmark.leaderboard import UnusableScore, read_results
 from mixpick.errors import MixpickError
 from mixpick.formatting import listed, plural
 
@@ -27,6 +27,7 @@ class Baseline:
                 "domain": rows["domain"],
             }
         ).sort_index()
+        self.unit = self._metrics.loc[self.tasks.index].to_numpy()
 
     def normalise(self, path: Path) -> pd.DataFrame:
         """The scores in a run's results file. A run on other tasks is refused."""
@@ -49,9 +50,10 @@ def _positive_metrics(rows: pd.DataFrame, path: Path) -> pd.DataFrame:
     metrics = pd.DataFrame({name: rows[column] for name, column in METRICS.items()}, dtype=float)
     values = metrics.to_numpy()
     for row, column in np.argwhere(~(np.isfinite(values) & (values > 0))):
-        raise MixpickError(
-            f"{path}: the {metrics.columns[column]} of the task {metrics.index[row]} is "
-            f"{values[row, column]}, but a geometric mean needs positive, finite scores"
+        raise UnusableScore(
+            path,
+            f"the {metrics.columns[column]} of the task {metrics.index[row]} is "
+            f"{values[row, column]}, but a geometric mean needs positive, finite scores",
         )
     return metrics
 

@@ -1,11 +1,13 @@
 """Reading a study's results folder."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
+from mixpick.analysis.carry_over import measured_note
 from mixpick.analysis.cautions import (
     SMALL_SCALE,
     missing_season,
@@ -74,13 +76,13 @@ def load_results(folder: PathLike, benchmark: str | None = None) -> Results:
     corpora = {name: _composition(path, augmented) for name, path in manifests.items()}
     real_lengths = {lengths.get(run.model) for run in runs if corpora[run.corpus].real_share}
     audit_length = min(real_lengths, key=lambda length: length or 0, default=None)
-    return Results(
+    references = study.get("references", {}).get(benchmark or "", [])
+    results = Results(
         name=study["name"],
         tasks=baseline.tasks,
         corpora=dict(sorted(corpora.items(), key=lambda item: -item[1].real_share)),
         runs=runs,
         cautions=[
-            *([SMALL_SCALE] if study["small_scale"] else []),
             *unverified_results(_unverified(provenance, benchmark)),
             *unequal_budgets(runs),
             *uneven_training(runs, keyed=provenance is not None),
@@ -90,7 +92,6 @@ def load_results(folder: PathLike, benchmark: str | None = None) -> Results:
                 layout.scored(benchmark) / "benchmark.json",
             ),
         ],
-        small_scale=study["small_scale"],
         settings=study["settings"],
         audit=_record(layout.real(audit_length) / "audit.json", *_AUDIT) if real_lengths else None,
         audit_length=audit_length,
@@ -105,7 +106,16 @@ def load_results(folder: PathLike, benchmark: str | None = None) -> Results:
         kinds=kinds,
         lengths=lengths,
         provenance=provenance,
+        references={
+            x: _read_reference(layout.reference(x, benchmark), baseline) for x in references
+        },
+        questions=[tuple(each) for each in study.get("questions", [])],
+        unit=baseline.unit,
     )
+    if not study["small_scale"]:
+        return results
+    note = measured_note(results) or SMALL_SCALE
+    return replace(results, scale_note=note, cautions=[note, *results.cautions])
 
 
 def write_scores(folder: PathLike, out: PathLike, benchmark: str | None = None) -> None:
@@ -178,6 +188,11 @@ def _read_run(layout: Layout, run: Run, benchmark: str | None, baseline: Baselin
         **flatten({"forecast": evaluation["forecast"], "benchmark": evaluation["benchmark"]}),
     }
     return ScoredRun(*run, baseline.normalise(scored / _SCORES), training, evaluation, budget)
+
+
+def _read_reference(folder: Path, baseline: Baseline) -> ScoredRun:
+    evaluation = _record(folder / "evaluation.json")
+    return ScoredRun(folder.name, "", 0, baseline.normalise(folder / _SCORES), {}, evaluation)
 
 
 def _provenance(study: Mapping[str, Any]) -> Provenance | None:

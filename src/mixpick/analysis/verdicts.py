@@ -1,17 +1,28 @@
 """Which corpus beats which for one model, once the number of comparisons is allowed for."""
 
+import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from itertools import combinations
 
 import numpy as np
 
-from mixpick.analysis.intervals import LEVEL, DataSets, Interval, holm, interval
+from mixpick.analysis.intervals import (
+    LEVEL,
+    DataSets,
+    Interval,
+    Spread,
+    holm,
+    interval,
+    spread_within,
+)
 from mixpick.analysis.results import ALL_TASKS, EVEN_MIXTURE, Kind, Results
 
 Pair = tuple[str, str]
+MOST_FOR_ALL_PAIRS = 24
+"""With more corpora than this, only the pairs that are shown are tested."""
 
 
 class Verdict(StrEnum):
@@ -36,6 +47,18 @@ class Comparison:
     verdict: Verdict
 
 
+def judged(comparison: Comparison, adjusted_p: float) -> Comparison:
+    """A comparison that has an interval, with its verdict."""
+    assert comparison.interval is not None
+    if comparison.interval.p >= 1 - LEVEL:
+        verdict = Verdict.TIED
+    elif adjusted_p >= 1 - LEVEL:
+        verdict = Verdict.UNSETTLED
+    else:
+        verdict = Verdict.BETTER if comparison.change < 0 else Verdict.WORSE
+    return replace(comparison, adjusted_p=adjusted_p, verdict=verdict)
+
+
 class Family:
     """Comparisons of one model's corpora that are corrected for together."""
 
@@ -46,7 +69,9 @@ class Family:
         pairs: Iterable[Pair],
         metric: str = "CRPS",
         tasks: np.ndarray | slice = ALL_TASKS,
+        untested: int = 0,
     ) -> None:
+        """The correction also covers `untested` pairs that could have been among `pairs`."""
         self._results, self._model, self._metric, self._tasks = results, model, metric, tasks
         self._datasets = DataSets(results.tasks["dataset"].to_numpy()[tasks])
         self._intervals: dict[Pair, Interval | None] = {}
@@ -59,29 +84,28 @@ class Family:
         }
         self.pairs = list(tested)
         self._adjusted = dict(
-            zip(map(frozenset, tested), holm(list(tested.values())).tolist(), strict=True)
+            zip(map(frozenset, tested), holm(list(tested.values()), untested).tolist(), strict=True)
         )
 
     def compare(self, a: str, b: str) -> Comparison:
         change = float(np.expm1(self._logs(a).mean() - self._logs(b).mean()))
         bounds, adjusted_p = self._interval(a, b), self._adjusted.get(frozenset((a, b)))
-        if bounds is None or adjusted_p is None:
-            verdict = Verdict.ONE_SEED if self._is_fair(a, b) else Verdict.UNFAIR
-        elif bounds.p >= 1 - LEVEL:
-            verdict = Verdict.TIED
-        elif adjusted_p >= 1 - LEVEL:
-            verdict = Verdict.UNSETTLED
-        else:
-            verdict = Verdict.BETTER if change < 0 else Verdict.WORSE
-        return Comparison(a, b, change, bounds, adjusted_p, verdict)
+        verdict = Verdict.ONE_SEED if self._is_fair(a, b) else Verdict.UNFAIR
+        found = Comparison(a, b, change, bounds, None, verdict)
+        return found if bounds is None or adjusted_p is None else judged(found, adjusted_p)
 
     def _logs(self, corpus: str) -> np.ndarray:
         return self._results.log_scores(self._model, corpus, self._metric)[:, self._tasks]
 
     def _interval(self, a: str, b: str) -> Interval | None:
         if (a, b) not in self._intervals:
-            self._intervals[a, b] = interval(self._logs(a), self._logs(b), self._datasets)
+            within = self.within(a, b)
+            self._intervals[a, b] = interval(self._logs(a), self._logs(b), self._datasets, within)
         return self._intervals[a, b]
+
+    def within(self, a: str, b: str) -> Spread | None:
+        sides = (self._results.runs_of(self._model, name) for name in (a, b))
+        return spread_within(*([run.parts(self._metric) for run in side] for side in sides))
 
     def _is_fair(self, a: str, b: str) -> bool:
         first, *others = (
@@ -113,9 +137,11 @@ class Contest:
 
     best: str
     tested: list[Comparison]
-    """The pairs that the correction covers, each with the lower score first."""
+    """Each with the lower score first."""
     others: list[Comparison]
     """Further pairs that are shown: those with a single seed, or the other way round."""
+    corrected_for: int = 0
+    """How many pairs the correction covers."""
 
     def between(self, a: str, b: str) -> Comparison:
         return self._by_pair[a, b]
@@ -131,12 +157,18 @@ def contest(results: Results, model: str, metric: str, wanted: Iterable[Pair] = 
     repeated = [name for name in ranked if len(results.runs_of(model, name)) > 1]
     # A lucky single seed must not displace the corpora about which something can be said.
     best = (repeated if len(repeated) > 1 else ranked)[0]
-    family = Family(results, model, combinations(repeated, 2), metric)
     shown = [
         *((name, best) for name in ranked),
         *((best, name) for name in results.trained(model, Kind.REAL)),
         *wanted,
     ]
+    pairs = list(combinations(repeated[:MOST_FOR_ALL_PAIRS], 2))
+    if len(repeated) > MOST_FOR_ALL_PAIRS:
+        place = {name: place for place, name in enumerate(repeated)}
+        both = (sorted(pair, key=place.__getitem__) for pair in shown if set(pair) <= place.keys())
+        pairs = list(dict.fromkeys((a, b) for a, b in both if a != b))
+    untested = math.comb(len(repeated), 2) - len(pairs)
+    family = Family(results, model, pairs, metric, untested=untested)
     tested = {pair: family.compare(*pair) for pair in family.pairs}
     others = {(a, b): family.compare(a, b) for a, b in shown if a != b and (a, b) not in tested}
-    return Contest(best, list(tested.values()), list(others.values()))
+    return Contest(best, list(tested.values()), list(others.values()), len(tested) + untested)

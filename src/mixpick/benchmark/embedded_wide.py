@@ -40,7 +40,7 @@ def _covid_tests() -> pd.DataFrame:
 
 def _tweets(step: str) -> pd.DataFrame:
     times = pd.to_datetime(read_item("dslabs/trump_tweets")["created_at"]).dt.tz_localize(None)
-    return pd.Series(1, times).resample(step).sum()["2015":"2016"].to_frame("tweets")  # type: ignore[misc]
+    return pd.Series(1, times).resample(step).sum()["2015":"2016"].to_frame("tweets")
 
 
 def _pet_licences(by: str, step: str, ranks: slice) -> pd.DataFrame:

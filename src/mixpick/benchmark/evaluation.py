@@ -12,8 +12,9 @@ import numpy as np
 from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.leaderboard import CRPS, MASE, TASK, write_results
 from mixpick.benchmark.metrics import DECILES, Scorer
+from mixpick.benchmark.parts import Parts
 from mixpick.benchmark.predictor import Predictor
-from mixpick.benchmark.registry import baseline
+from mixpick.benchmark.registry import UNIT, UNIT_PREDICTOR
 from mixpick.benchmark.trained import as_predictor
 from mixpick.benchmark.windows import Windows
 from mixpick.digests import digest
@@ -21,6 +22,8 @@ from mixpick.errors import MixpickError
 from mixpick.files import PathLike, read_json, require_format, write_json
 from mixpick.logs import logger, progress
 from mixpick.models.forecaster import Forecaster
+from mixpick.models.registry import load_forecaster
+from mixpick.plugins import load
 
 VERSION = 1
 FORMAT_VERSION = 1
@@ -28,7 +31,10 @@ _HORIZONS_OF_EXAMPLE_CONTEXT = 4
 
 
 def score_task(
-    predictor: Predictor, windows: Windows, on_steps: Callable[[int], object] = lambda count: None
+    predictor: Predictor,
+    windows: Windows,
+    on_steps: Callable[[int], object] = lambda count: None,
+    parts: Parts | None = None,
 ) -> dict[str, Any]:
     """A task's `row` of the results, an `example` of its forecasts, and the `seconds` it took."""
     started = time.perf_counter()
@@ -46,6 +52,8 @@ def score_task(
                 f"(series {series}, window {window})"
             )
         scorer.add(windows.labels[chunk], scales[chunk], forecast)
+        if parts:
+            parts.add(chunk, scales[chunk], forecast)
         if chunk.start <= shown < chunk.stop:
             deciles = [forecast[str(level)][shown - chunk.start] for level in DECILES]
             example = _example(windows, shown, deciles)
@@ -72,23 +80,21 @@ def _listed(values: np.ndarray) -> list[float | None]:
 
 
 def evaluate(
-    predictor: Forecaster | Predictor | str,
+    predictor: Forecaster | Predictor | PathLike,
     benchmark: Benchmark,
     results: PathLike | None = None,
     details: PathLike | None = None,
     *,
     progress_file: PathLike | None = None,
 ) -> list[dict[str, Any]]:
-    """Score a forecaster or "seasonal-naive" zero-shot, and return each task's raw metrics.
+    """Score a model zero-shot, and return each task's raw metrics.
 
+    `predictor` is a forecaster, or anything that `load_forecaster` takes.
     `results` names a CSV file to write in the leaderboard's format, and `details` a JSON file
     with a forecast from each domain. Until all tasks are scored, the finished ones are kept in
     `progress_file`, by default beside `results`, from which the same call resumes.
     """
-    if isinstance(predictor, str):
-        predictor = baseline(predictor)
-    elif isinstance(predictor, Forecaster):
-        predictor = as_predictor(predictor, benchmark.name)
+    predictor = _as_predictor(predictor, benchmark.name)
     illustrated = {task.domain: task for task in reversed(benchmark.tasks)}.values()
     # Reading every task first finds a bad file before any forecast is paid for.
     keys, sizes = {}, {}
@@ -113,7 +119,11 @@ def evaluate(
     done = total - sum(sizes[task] for task in waiting)
     with progress(f"scoring {predictor.name}", total, "steps", done) as meter:
         for task in waiting:
-            scored = score_task(predictor, benchmark.load(task), meter.update)
+            windows = benchmark.load(task)
+            parts = Parts(windows) if len(benchmark.tasks) == 1 else None
+            scored = score_task(predictor, windows, meter.update, parts)
+            if parts:
+                scored["parts"] = parts.shares()
             if task not in illustrated:
                 del scored["example"]
             finished[keys[task]] = scored
@@ -130,12 +140,24 @@ def evaluate(
             "seconds": sum(scored["seconds"] for scored in scores.values()),
             "examples": [scores[task]["example"] for task in scores if task in illustrated],
         }
+        if len(scores) == 1 and (shares := scores[benchmark.tasks[0]].get("parts")):
+            summary["parts"] = shares
         write_json(details, summary)
     if results:
         write_results(results, rows)
     if unfinished:
         Path(unfinished).unlink(missing_ok=True)
     return rows
+
+
+def _as_predictor(model: Forecaster | Predictor | PathLike, benchmark: str) -> Predictor:
+    if isinstance(model, Predictor):
+        return model
+    if model == UNIT:
+        return load(UNIT_PREDICTOR)()
+    return as_predictor(
+        model if isinstance(model, Forecaster) else load_forecaster(model), benchmark
+    )
 
 
 def _read_finished(path: PathLike | None) -> dict[str, Any]:

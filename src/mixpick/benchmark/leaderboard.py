@@ -32,6 +32,12 @@ TASK = "dataset"
 COLUMNS = (TASK, "model", *(PREFIX + metric for metric in METRICS), "domain", "num_variates")
 
 
+class UnusableScore(MixpickError):
+    def __init__(self, path: PathLike, problem: str) -> None:
+        super().__init__(f"{path}: {problem}")
+        self.problem = problem
+
+
 def write_results(path: PathLike, rows: Iterable[Mapping[str, Any]]) -> None:
     """Write rows that are keyed by `COLUMNS` without their prefix."""
     text = io.StringIO()

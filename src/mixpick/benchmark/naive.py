@@ -1,23 +1,45 @@
 """The leaderboard's baseline: statsforecast's seasonal naive, with its normal quantiles."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterator, Mapping, Sequence
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 
 from mixpick.benchmark.metrics import DECILES, Forecast, from_deciles
 from mixpick.benchmark.predictor import Predictor
+from mixpick.benchmark.registry import UNIT
+from mixpick.benchmark.tasks import Task
 from mixpick.benchmark.windows import Windows
+from mixpick.models.forecaster import Forecaster
+from mixpick.models.settings import ForecastSettings
 from mixpick.series.gaps import fill_gaps
 from mixpick.store.components import component
 
 VERSION = 1
-NAME = "seasonal-naive"
 _DEVIATIONS = [NormalDist().inv_cdf(level) for level in DECILES]
 
 
 def seasonal_naive() -> Predictor:
-    return Predictor(NAME, forecast_naively, settings={}, identity=component(__name__).identity)
+    return Predictor(UNIT, forecast_naively, settings={}, identity=component(__name__).identity)
+
+
+class SeasonalNaive(Forecaster):
+    """For forecasts beyond the end of series."""
+
+    context, reads_season = sys.maxsize, True
+
+    def __init__(self, name: str, settings: Mapping[str, Any], device: str) -> None:
+        self.settings = ForecastSettings.parse(settings)
+
+    def predict(
+        self, contexts: Sequence[np.ndarray], horizon: int, seed: int | None = None
+    ) -> np.ndarray:
+        task = Task("", "", "", "", "", horizon, self.season, competition=True)
+        unknown = np.full(horizon, np.nan)
+        chunks = forecast_naively(Windows(task, [np.append(x, unknown) for x in contexts]))
+        return np.concatenate([np.stack([x[str(q)] for q in DECILES], axis=1) for x in chunks])
 
 
 def forecast_naively(windows: Windows) -> Iterator[Forecast]:

@@ -11,7 +11,7 @@ from mixpick.benchmark.benchmarks import CALENDAR, Benchmark
 from mixpick.benchmark.evaluation import score_task
 from mixpick.benchmark.leaderboard import CRPS, MASE
 from mixpick.benchmark.naive import seasonal_naive
-from mixpick.benchmark.season import choose_season, steps_in_a_day_and_a_week
+from mixpick.benchmark.season import season_of_data
 from mixpick.benchmark.tasks import RECORD_FORMAT_VERSION, own_task, require_horizon
 from mixpick.benchmark.windows import Windows
 from mixpick.errors import MixpickError
@@ -81,7 +81,7 @@ def read_benchmark(
         return {name: x[: -task.windows(len(x)) * horizon] for name, x in whole.items()}
 
     pasts = before_tests(series)
-    task = replace(task, season=season or _season_of(pasts, data))
+    task = replace(task, season=season or season_of_data(pasts, data))
     if not season:
         logger.info("%s: season %d, from the values before the test period", path, task.season)
     windows = Windows(task, list(series.values()))
@@ -100,13 +100,6 @@ def _last_times(pasts: Mapping[str, np.ndarray], data: OwnData) -> dict[str, int
     """A past without values ends just before its series begins."""
     counts = {name: np.isfinite(past).sum() for name, past in pasts.items() if name in data.times}
     return {name: int(data.times[name][max(n, 1) - 1] - (n == 0)) for name, n in counts.items()}
-
-
-def _season_of(pasts: dict[str, np.ndarray], data: OwnData) -> int:
-    longest = max(pasts, key=lambda name: len(pasts[name]))
-    dated = longest in data.times
-    others = steps_in_a_day_and_a_week(pasts[longest], data.times[longest]) if dated else []
-    return choose_season(list(pasts.values()), parse_frequency(data.freq), others)
 
 
 def require_unit(name: str, windows: Windows) -> None:

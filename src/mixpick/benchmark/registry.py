@@ -1,4 +1,4 @@
-"""The benchmarks and baselines by name. None is imported here, so none is part of another's key."""
+"""The benchmarks by name. None is imported here, so none is part of another's key."""
 
 from __future__ import annotations
 
@@ -6,11 +6,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from mixpick.errors import unknown
-from mixpick.plugins import load
 
 if TYPE_CHECKING:
     from mixpick.benchmark.origin import Origin
-    from mixpick.benchmark.predictor import Predictor
 
 ORIGINS = (
     "gift-eval",
@@ -19,16 +17,11 @@ ORIGINS = (
     "own",
 )
 """Each is a module of `mixpick.benchmark.origins` that has an `ORIGIN`."""
-BASELINES = {"seasonal-naive": "mixpick.benchmark.naive:seasonal_naive"}
+UNIT, UNIT_PREDICTOR = "seasonal-naive", "mixpick.benchmark.naive:seasonal_naive"
+"""The baseline by whose scores all others are divided."""
 
 
 def origin_of(name: str) -> Origin:
     if name not in ORIGINS:
         raise unknown("origin", name, ORIGINS)
     return import_module(f"mixpick.benchmark.origins.{name.replace('-', '_')}").ORIGIN
-
-
-def baseline(name: str) -> Predictor:
-    if name not in BASELINES:
-        raise unknown("baseline", name, BASELINES)
-    return load(BASELINES[name])()

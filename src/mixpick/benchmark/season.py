@@ -4,12 +4,13 @@ Series have a season if their values differ less from those one season earlier t
 little more or less than a season earlier. A trend or a random walk shows no such dip.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from mixpick.benchmark.tasks import season_of
-from mixpick.series.frequency import Frequency
+from mixpick.series.frequency import Frequency, parse_frequency
+from mixpick.series.reading import OwnData
 
 _DAY = 86_400
 # The steps of each unit in the hour, day, week or year, where data are apt to repeat after that.
@@ -27,6 +28,14 @@ _STANDARD_ERRORS = 3.25
 _CLEARLY_LESS = 0.9
 _NEWEST_POINTS, _NEWEST_SEASONS = 2048, 8
 _MOST_POINTS = 2**20
+
+
+def season_of_data(pasts: Mapping[str, np.ndarray], data: OwnData) -> int:
+    """`pasts` are the parts of the series of `data` that may be looked at."""
+    longest = max(pasts, key=lambda name: len(pasts[name]))
+    dated = longest in data.times
+    others = steps_in_a_day_and_a_week(pasts[longest], data.times[longest]) if dated else []
+    return choose_season(list(pasts.values()), parse_frequency(data.freq), others)
 
 
 def choose_season(

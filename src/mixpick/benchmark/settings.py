@@ -1,19 +1,20 @@
 """Which tasks a study is scored on, and where their data are."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
-from pydantic import Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, field_validator, model_validator
 
 from mixpick.benchmark.origin import Origin
+from mixpick.benchmark.references import by_name, require_usable, with_defaults
 from mixpick.benchmark.registry import ORIGINS, origin_of
 from mixpick.benchmark.tasks import Task
 from mixpick.series.settings import ReadingOptions
-from mixpick.settings import Settings
+from mixpick.settings import Name, Settings
 
 
 class BenchmarkSettings(Settings):
     origin: Literal[ORIGINS] = "gift-eval"  # type: ignore[valid-type]
-    """GIFT-Eval's 97 tasks, the 26 whose data install with mixpick, or one task made of your own
+    """GIFT-Eval's 97 tasks, 26 or 54 whose data install with mixpick, or one task made of your own
     file (docs/own-data.md), to which the filters below do not apply."""
     path: str | None = Field(None, min_length=1)
     """Your own file, or a copy of GIFT-Eval to use in place. Without a copy, the folder that the
@@ -35,12 +36,28 @@ class BenchmarkSettings(Settings):
     competition_series: PositiveInt | None = None
     """For the embedded benchmark: score a fixed sample of this many series in each M3 and Tourism
     task, instead of all."""
+    references: dict[Name, str | None] = Field({}, max_length=100)
+    """Forecasters to score and rank beside the runs (docs/references.md): a list, or a mapping
+    from the names to show. Your own file also gets `seasonal-quantiles`, unless that is null."""
+
+    @field_validator("references", mode="before")
+    @classmethod
+    def _name_the_listed(cls, given: Any) -> Any:
+        listed = [given] if isinstance(given, str) else given or []
+        is_list = isinstance(listed, list | tuple) and all(isinstance(x, str) for x in listed)
+        return by_name(listed) if is_list else given
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         self.kind.check(self)
-        self.selected()
+        tasks = self.selected()
+        for reference in self.scored_references.values():
+            require_usable(reference, self.origin, tasks)
         return self
+
+    @property
+    def scored_references(self) -> dict[str, str]:
+        return with_defaults(self.references, self.origin == "own")
 
     @property
     def kind(self) -> Origin:

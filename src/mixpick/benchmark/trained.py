@@ -1,4 +1,4 @@
-"""A trained model as a predictor."""
+"""A forecaster as a predictor."""
 
 from collections.abc import Iterator
 from copy import copy
@@ -31,6 +31,7 @@ def as_predictor(model: Forecaster, benchmark: str, seed: int | None = None) -> 
         return from_deciles(list(model.predict(*arguments).swapaxes(0, 1)))
 
     def forecast(windows: Windows) -> Iterator[Forecast]:
+        model.season = windows.task.season
         size = max(1, _DRAWS_PER_PIECE // (used.get("samples", 1) * windows.task.horizon))
         for chunk in windows.chunks():
             pieces = [
@@ -40,5 +41,5 @@ def as_predictor(model: Forecaster, benchmark: str, seed: int | None = None) -> 
             yield {key: np.concatenate([piece[key] for piece in pieces]) for key in pieces[0]}
 
     # To choose a patch size, Moirai reads further back than the context that it forecasts from.
-    context = used.get("context", model.context)
+    context = None if model.reads_season else used.get("context", model.context)
     return Predictor(model.name, forecast, used, digest(model.identity, used, seed), context)

@@ -8,8 +8,7 @@ import numpy as np
 
 from mixpick.corpus.shards import record_batch, shard_schema, write_shard
 from mixpick.corpus.space import require_space
-from mixpick.errors import MixpickError
-from mixpick.files import PathLike, atomic_path
+from mixpick.files import PathLike, atomic_path, require_output
 from mixpick.generators.catalogue import Mixture
 from mixpick.generators.sampling import Sampler, check_stretch, check_threads, open_sampler
 from mixpick.generators.sources import Family, Mixed, Source
@@ -32,10 +31,7 @@ def write_generated(
 
     `options` are its other arguments. Returns the windows' length.
     """
-    if Path(path).suffix.lower() not in (".arrow", ".parquet", ".npy"):
-        raise MixpickError(f"cannot write {path}: its name must end in .arrow, .parquet or .npy")
-    if Path(path).is_dir():
-        raise MixpickError(f"cannot write {path}: it is a folder")
+    require_output(Path(path), (".arrow", ".parquet", ".npy"))
     sampler = open_sampler(name, **options)
     write_windows(
         path, name if isinstance(name, str) else "mixture", sampler, start, count, threads

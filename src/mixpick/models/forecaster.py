@@ -21,6 +21,9 @@ class Forecaster(ABC):
     """The seed of its forecasts, unless a call gives another."""
     identity: str = ""
     """Changes with its weights, its device and the code that forecasts."""
+    reads_season: bool = False
+    """Whether it must be told the season. Only baselines are."""
+    season: int = 1
 
     @abstractmethod
     def predict(

@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from mixpick.analysis.comparisons import Comparisons
 from mixpick.analysis.results import BASELINE, EVEN_MIXTURE, REAL, Kind, Results
 from mixpick.analysis.verdicts import Comparison, Contest, Verdict
-from mixpick.formatting import listed, percent_range, plural
+from mixpick.formatting import listed, plural
+from mixpick.layout import RESULTS, Layout, Run
+from mixpick.report.headline import gap, with_interval
+
+_WHY_NO_VERDICT = {
+    Verdict.ONE_SEED: "because one seed cannot show the noise between runs",
+    Verdict.UNFAIR: "because the budgets differ",
+}
 
 
 @dataclass(frozen=True)
@@ -33,19 +40,20 @@ def answer(results: Results, comparisons: Comparisons, model: str) -> Answer:
 
     findings = {"Score": _score(results, model, best)}
     if tied:
-        findings["Tied with"] = f"{listed(tied)}."
+        findings["Tied with"] = f"{listed(tied, 12)}."
     if unsettled:
         findings["Not settled against"] = (
-            f"{listed(unsettled)}. Among {len(contest.tested)} comparisons, the lead may be chance."
+            f"{listed(unsettled, 12)}. Among {contest.corrected_for:,} comparisons, "
+            "its lead may be chance."
         )
     if having[Verdict.WORSE]:
-        findings["Better than"] = f"{listed(having[Verdict.WORSE])}."
+        findings["Better than"] = f"{listed(having[Verdict.WORSE], 12)}."
     findings["Against real data alone"] = _against_real(results, model, contest)
     if model in comparisons.removals:
         findings["Leaving one out"] = _removals(comparisons.removals[model]["CRPS"])
     undecided = [
-        f"{verdict.capitalize()} against {listed(having[verdict], 4)}."
-        for verdict in (Verdict.ONE_SEED, Verdict.UNFAIR)
+        f"Against {listed(having[verdict], 4)}, {reason}."
+        for verdict, reason in _WHY_NO_VERDICT.items()
         if having[verdict]
     ]
     if ahead:
@@ -54,24 +62,30 @@ def answer(results: Results, comparisons: Comparisons, model: str) -> Answer:
     if undecided:
         findings["No verdict"] = " ".join(undecided)
 
-    standing = "Lowest CRPS" + (" among corpora with several seeds" if ahead else "")
+    standing = "The best corpus" + (" of those with several seeds" if ahead else "")
     if not others:
         standing = f"The only corpus of this {'study' if len(results.corpora) == 1 else 'model'}"
     elif tied or unsettled:
-        standing += ", but tied" if tied else ", but not settled"
+        standing += ", but others are tied with it" if tied else ", but its lead is not settled"
     elif having[Verdict.WORSE]:
         standing += ", by a clear margin" + (" where there is a verdict" if undecided else "")
     else:
-        standing += ", without a verdict"
+        standing += ", but there is no verdict"
     return Answer(model, best, standing, findings)
+
+
+def checkpoint(results: Results, model: str, corpus: str) -> str:
+    """That of the first seed. Picking a seed by its test score would flatter it."""
+    run = Run(model, corpus, results.runs_of(model, corpus)[0].seed)
+    return (Layout(RESULTS / results.name).run(run) / "model").as_posix()
 
 
 def _score(results: Results, model: str, corpus: str) -> str:
     crps, mase = (results.score(model, corpus, metric) for metric in ("CRPS", "MASE"))
     seeds = plural(len(results.runs_of(model, corpus)), "seed")
     return (
-        f"CRPS {crps:.3f}, which is {_gap(crps - 1)} than that of {BASELINE}. "
-        f"MASE {mase:.3f}. From {seeds}."
+        f"CRPS {crps:.3f} and MASE {mase:.3f}, from {seeds}. {BASELINE.capitalize()} scores 1, "
+        "and lower is better."
     )
 
 
@@ -83,10 +97,8 @@ def _against_real(results: Results, model: str, contest: Contest) -> str:
     if contest.best in real:
         return "No gain: this is real data alone."
     comparison = contest.between(contest.best, real[0])
-    text = f"CRPS is {_gap(comparison.change)}"
-    if bounds := comparison.interval:
-        text += f", with a 95% interval of {percent_range(bounds.low, bounds.high)}"
-    return f"{text}: {comparison.verdict}."
+    verdict = comparison.verdict.capitalize()
+    return f"{verdict}: its CRPS is {gap(comparison.change)}{with_interval(comparison)}."
 
 
 def _removals(found: Mapping[str, Comparison]) -> str:
@@ -96,7 +108,3 @@ def _removals(found: Mapping[str, Comparison]) -> str:
         if (parts := [part for part, each in found.items() if each.verdict is verdict])
     ]
     return " ".join(sentences) or f"No single part is shown to help or to harm {EVEN_MIXTURE}."
-
-
-def _gap(change: float) -> str:
-    return f"{abs(change):.1%} {'lower' if change < 0 else 'higher'}"

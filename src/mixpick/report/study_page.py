@@ -2,13 +2,13 @@
 
 import json
 from collections.abc import Iterable
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
 from mixpick.analysis.bootstrap import load_bootstrap
-from mixpick.analysis.cautions import SMALL_SCALE
 from mixpick.analysis.comparisons import load_comparisons
 from mixpick.analysis.results import Provenance, Results
 from mixpick.analysis.study_folder import load_results
@@ -16,7 +16,8 @@ from mixpick.digests import digest
 from mixpick.files import PathLike
 from mixpick.formatting import listed, plural
 from mixpick.layout import Layout
-from mixpick.report.answers import Answer, answer
+from mixpick.report.answers import Answer, answer, checkpoint
+from mixpick.report.headline import Headline, against_references, of_question
 from mixpick.report.page import write_page
 from mixpick.report.tables.build import build_tables
 from mixpick.report.tables.ranking import method_note
@@ -28,6 +29,7 @@ class _Further(NamedTuple):
     name: str
     link: str
     tasks: str
+    headline: Headline
     answers: list[Answer]
     cautions: list[str]
 
@@ -42,8 +44,12 @@ def write_report(folder: PathLike, out: PathLike, benchmark: str | None = None) 
         out,
         results=results,
         scope=_scope(results),
-        cautions=[caution for caution in results.cautions if caution != SMALL_SCALE],
-        small_scale=SMALL_SCALE.split(". ", maxsplit=1) if results.small_scale else None,
+        cautions=[caution for caution in results.cautions if caution != results.scale_note],
+        small_scale=results.scale_note and results.scale_note.split(". ", maxsplit=1),
+        questions=[of_question(each) for each in comparisons.questions],
+        headline=against_references(comparisons.standing),
+        checkpoint=partial(checkpoint, results),
+        winner=comparisons.standing,
         answers=[answer(results, comparisons, model) for model in results.models],
         further=[] if benchmark else [_further(folder, x, results) for x in results.benchmarks],
         method=method_note(results),
@@ -60,8 +66,13 @@ def _further(folder: PathLike, benchmark: str, main: Results) -> _Further:
         name=benchmark,
         link=quote((Layout(Path()).scored(benchmark) / "report.html").as_posix()),
         tasks=_tasks(results),
+        headline=against_references(comparisons.standing),
         answers=[answer(results, comparisons, model) for model in results.models],
-        cautions=[caution for caution in results.cautions if caution not in main.cautions],
+        cautions=[
+            caution
+            for caution in results.cautions
+            if caution not in (*main.cautions, results.scale_note)
+        ],
     )
 
 

@@ -49,14 +49,14 @@ class Calendar(NamedTuple):
         days = self.hours.sum(axis=1)
         return int(np.bincount(days[days > 0]).argmax()), int(days.sum())
 
-    def after(self, ends: np.ndarray, horizon: int) -> pd.Index:
-        """The `horizon` times after each of `ends`, one series after the other."""
-        ends, ahead = ends[:, None], np.arange(1, horizon + 1)
+    def after(self, ends: np.ndarray, ahead: np.ndarray) -> pd.Index:
+        """The times that lie `ahead` steps after each of `ends`, one series after the other."""
+        ends = ends[:, None]
         if self.stride:
             return pd.Index((ends + self.stride * ahead).ravel())
         seconds = self.advance(ends, ahead).ravel()
         if seconds.max() >= np.datetime64("10000-01-01", "s").astype(int):
-            raise MixpickError(f"{horizon:,} steps of {self.frequency} end after the year 9999")
+            raise MixpickError(f"{len(ahead):,} steps of {self.frequency} end after the year 9999")
         return self.dated(seconds)
 
     def dated(self, seconds: np.ndarray) -> pd.DatetimeIndex:

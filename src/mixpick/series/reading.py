@@ -55,9 +55,16 @@ class OwnData:
 
     def future(self, horizon: int) -> pd.Index:
         """The `horizon` times after each series' last value, one series after the other."""
+        return self._times(self.series, np.arange(1, horizon + 1))
+
+    def newest_times(self, name: str, count: int) -> pd.Index:
+        """The times of a series' last `count` steps."""
+        return self._times([name], np.arange(1 - count, 1))
+
+    def _times(self, names: Iterable[str], ahead: np.ndarray) -> pd.Index:
         calendar = self.calendar or Calendar(parse_frequency(self.freq), stride=1)
-        ends = [self.spans.get(name, (0, len(each) - 1))[1] for name, each in self.series.items()]
-        return calendar.after(np.array(ends), horizon)
+        ends = [self.spans.get(name, (0, len(self.series[name]) - 1))[1] for name in names]
+        return calendar.after(np.array(ends), ahead)
 
     def summary(self) -> str:
         """Enough for the user to see whether the file was read as they mean it."""

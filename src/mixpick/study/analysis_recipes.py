@@ -64,6 +64,7 @@ class AnalysisRecipes:
             *(recipes.run(run).need("training.json") for run in study.runs),
             *(recipes.scores(run, x).need() for x in study.all_benchmarks for run in study.runs),
             *(recipes.baseline(name).need() for name in study.all_benchmarks),
+            *(x.need() for name in study.all_benchmarks for x in recipes.references(name)),
             *(recipes.benchmark(name).need("benchmark.json") for name in study.all_benchmarks),
             *(recipes.search.proposal(corpus).need() for corpus in study.learned),
             *(recipes.real(length).shards.need("audit.json") for length in lengths),

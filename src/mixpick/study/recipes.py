@@ -5,13 +5,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from mixpick.benchmark.registry import BASELINES
+from mixpick.benchmark.references import is_scores
+from mixpick.benchmark.registry import UNIT, UNIT_PREDICTOR
 from mixpick.benchmark.tasks import folders_of
 from mixpick.digests import digest, file_checksum
 from mixpick.generators.sources import Function
 from mixpick.layout import RESULTS, Layout, Run
 from mixpick.models.carried import Carried
-from mixpick.models.registry import forecast_components, training_components
+from mixpick.models.registry import forecast_components, locate, training_components
 from mixpick.plugins import module_name
 from mixpick.store.code import files_named_in
 from mixpick.store.components import components, identities
@@ -34,6 +35,13 @@ def _reads_of(options: Any) -> Reads:
 
 def _checksums(reads: Reads) -> list[str]:
     return [found for _, found in reads]
+
+
+def _contents_of(reference: str) -> list[Any]:
+    if is_scores(reference):
+        return [file_checksum(Path(reference).expanduser())]
+    model = locate(reference)
+    return [*model.contents(), *model.carried()]
 
 
 class Recipes:
@@ -261,21 +269,42 @@ class Recipes:
             stored_as=f"scores/{run.model}-{run.corpus}-{run.seed}",
             components=components(modules),
             on_device=True,
-            relabel=partial(steps.relabel_scores, run),
+            relabel=partial(steps.relabel_scores, run.path),
             **self.scored_on(benchmark, [trained.need("model")], [trained], trained.reads),
         )
 
     @once
     def baseline(self, benchmark: str | None) -> Result:
-        name = "seasonal-naive"
-        modules = {"scorer": "mixpick.benchmark.evaluation", "model": module_name(BASELINES[name])}
+        modules = {"scorer": "mixpick.benchmark.evaluation", "model": module_name(UNIT_PREDICTOR)}
         return Result(
             "evaluate_baseline",
-            digest(name, self.benchmark(benchmark).key, identities(modules)),
+            digest(UNIT, self.benchmark(benchmark).key, identities(modules)),
             {file: self.layout.baseline(benchmark) / file for file in _SCORES},
             self.logs(benchmark=benchmark) / "evaluate" / "baseline.log",
-            partial(steps.evaluate_baseline, name, self.prepared(benchmark)),
-            stored_as=f"scores/{name}",
+            partial(steps.evaluate_baseline, self.prepared(benchmark)),
+            stored_as=f"scores/{UNIT}",
             components=components(modules),
             **self.scored_on(benchmark),
+        )
+
+    def references(self, benchmark: str | None) -> list[Result]:
+        names = self.study.all_benchmarks[benchmark].scored_references
+        return [self.reference(name, benchmark) for name in names]
+
+    @once
+    def reference(self, name: str, benchmark: str | None) -> Result:
+        given = self.study.all_benchmarks[benchmark].scored_references[name]
+        folder, contents = self.layout.reference(name, benchmark), partial(_contents_of, given)
+        modules, found = {} if is_scores(given) else locate(given).components, contents()
+        progress = folder / "all_results.csv.unfinished.json"
+        return Result(
+            "evaluate_reference",
+            digest(found, self.benchmark(benchmark).key, identities(modules)),
+            {file: folder / file for file in _SCORES},
+            self.logs(benchmark=benchmark) / "evaluate" / "references" / f"{name}.log",
+            partial(steps.evaluate_reference, given, self.prepared(benchmark), progress),
+            stored_as=f"scores/{name}",
+            components=components(modules),
+            relabel=partial(steps.relabel_scores, name),
+            **self.scored_on(benchmark, reads=[(contents, found)]),
         )

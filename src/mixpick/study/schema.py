@@ -52,15 +52,25 @@ def _require_new(key: str, names: Iterable[str], taken: Collection[str]) -> None
             raise MixpickError(f"{key}: the name {name!r} is already taken")
 
 
+class Question(Settings):
+    corpus: str
+    """The corpus in question."""
+    against: str
+    """The corpus that it is compared with."""
+    model: str | None = None
+    """Ask it of this model alone. Default: of each."""
+
+
 class Study(Settings):
     """A study's settings, checked. `runs` lists its runs, and `counts` gives a corpus's windows."""
 
     name: Name
     """The study's results go to `results/<name>`."""
     extends: str | None = None
-    """`quick`, `paper`, `released`, or the path of another study file, relative to this one."""
+    """A shipped study (`quick`, `laptop`, `scout`, `paper`, `released`), or the path of another
+    study file, relative to this one."""
     small_scale: bool = False
-    """Have the report say that the study is too small for its ranking to carry over."""
+    """Have the report say how far the ranking is known to hold at full size."""
     windows: int = Field(ge=1, le=100_000_000)
     """Windows in each corpus."""
     length: int = Field(ge=MIN_LENGTH, le=MAX_LENGTH)
@@ -82,6 +92,9 @@ class Study(Settings):
     """The seeds of the runs on `real` and on each mixture."""
     generator_seeds: Seeds
     """The seeds of the runs on each single generator."""
+    questions: tuple[Question, ...] = Field((), max_length=100)
+    """What the study is to find out, each as `{corpus: mixed12, against: mixed11}`. The report
+    leads with these. Their corpora are trained on, with `seeds`."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """`auto` is CUDA where there is one. On a cluster, all but `cpu` ask for a GPU."""
     threads: int = Field(4, ge=1, le=1024)
@@ -118,6 +131,12 @@ class Study(Settings):
             raise MixpickError("models: the study has no model")
         for name in self.model_names:
             self._check_model(name)
+        for question in self.questions:
+            pair = question.corpus, question.against
+            _require_known("questions", "corpus", pair, self.shares)
+            _require_known("questions", "model", filter(None, [question.model]), self.model_names)
+            if question.corpus == question.against:
+                raise MixpickError(f"questions: {question.corpus} is set against itself")
         if self.search:
             _require_known("search.over", "source or corpus", self.search.over, self.shares)
             if self.search.model:
@@ -192,13 +211,26 @@ class Study(Settings):
         sources = (*papers_generators(), *self.own_generators, "real")
         return (*sources, *["mixed11"] * holds_mixed11, *made)
 
+    @cached_property
+    def asked(self) -> list[tuple[str, str, str]]:
+        """The questions, each once, as a model and its two corpora."""
+        every = {
+            (model, frozenset((each.corpus, each.against))): (model, each.corpus, each.against)
+            for each in self.questions
+            for model in ([each.model] if each.model else self.model_names)
+        }
+        return list(every.values())
+
+    def _in_question(self, model: str) -> list[str]:
+        return [corpus for owner, *pair in self.asked if owner == model for corpus in pair]
+
     def corpora_of(self, model: str) -> tuple[str, ...]:
         """What it is trained on. Asking for a comparison brings in the corpora that it needs."""
         learned = (name for name, (owner, _) in self.learned.items() if owner == model)
         if compared := [*self.left_out.values(), *learned]:
             compared.insert(0, "mixed11")
         chosen = self.model(model).train_on or self.train_on or self._usual_corpora
-        return tuple(dict.fromkeys([*chosen, *compared]))
+        return tuple(dict.fromkeys([*chosen, *compared, *self._in_question(model)]))
 
     @cached_property
     def corpus_names(self) -> tuple[str, ...]:
@@ -206,7 +238,8 @@ class Study(Settings):
 
     def seeds_of(self, model: str, corpus: str) -> tuple[int, ...]:
         catalogue = self.catalogue
-        if corpus in catalogue.source_names and corpus not in ("real", *catalogue.augmentations):
+        is_source = corpus in catalogue.source_names and corpus not in catalogue.augmentations
+        if is_source and corpus != "real" and corpus not in self._in_question(model):
             return self.model(model).generator_seeds or self.generator_seeds
         return self.model(model).seeds or self.seeds
 
@@ -311,11 +344,15 @@ class Study(Settings):
             "kinds": {name: self.kind_of(name) for name in self.model_names},
             "lengths": {x: n for x in self.model_names if (n := self.length_of(x)) != self.length},
             "benchmarks": {name: x.plain() for name, x in self.all_benchmarks.items() if name},
+            "references": {
+                name or "": list(x.scored_references) for name, x in self.all_benchmarks.items()
+            },
             "augmented": {
                 source: float(self.catalogue.source(source).real_share)
                 for source, _ in self.windows_in_use
                 if source in self.catalogue.augmentations
             },
+            "questions": self.asked,
             "left_out": self.left_out,
             "learned": {corpus: model for corpus, (model, _) in self.learned.items()},
             "runs": [run._asdict() for run in self.runs],

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mixpick.benchmark.registry import UNIT
 from mixpick.benchmark.settings import BenchmarkSettings
 from mixpick.files import read_json, write_json
 from mixpick.generators.shares import Shares, blend
@@ -120,20 +121,29 @@ def evaluate_model(
     evaluate(forecaster, benchmark.open(), *files, progress_file=progress)
 
 
-def relabel_scores(run: Run, folder: Path) -> None:
+def relabel_scores(name: str, folder: Path) -> None:
     with (folder / "all_results.csv").open("r+", encoding="utf-8", newline="") as file:
         header, *rows = csv.reader(file)
         for row in rows:
-            row[header.index("model")] = run.path
+            row[header.index("model")] = name
         file.seek(0)
         csv.writer(file, lineterminator="\n").writerows([header, *rows])
         file.truncate()
 
 
-def evaluate_baseline(name: str, benchmark: Prepared, out: Path, machine: Machine) -> None:
+def evaluate_baseline(benchmark: Prepared, out: Path, machine: Machine) -> None:
     from mixpick.benchmark.evaluation import evaluate
 
-    evaluate(name, benchmark.open(), out / "all_results.csv", out / "evaluation.json")
+    evaluate(UNIT, benchmark.open(), out / "all_results.csv", out / "evaluation.json")
+
+
+def evaluate_reference(
+    reference: str, benchmark: Prepared, progress: Path, out: Path, machine: Machine
+) -> None:
+    from mixpick.benchmark.scoring import score_reference
+
+    files = out / "all_results.csv", out / "evaluation.json"
+    score_reference(reference, benchmark.open(), *files, machine.device, progress)
 
 
 def on_device(step: Callable[..., None], out: Path, machine: Machine) -> None:

@@ -16,6 +16,7 @@ def _evaluate(analysis: "AnalysisRecipes") -> "Iterable[Need]":
     yield from (recipes.run(run).need("training.json") for run in study.runs)
     for name in study.all_benchmarks:
         yield recipes.baseline(name).need()
+        yield from (each.need() for each in recipes.references(name))
         yield from (recipes.scores(run, name).need() for run in study.runs)
 
 

@@ -11,12 +11,12 @@ from mixpick.analysis.audit.repeats import duplicates, overlap, read_reference
 from mixpick.analysis.coverage import LONGEST_WINDOW
 from mixpick.errors import MixpickError
 from mixpick.files import write_text
-from mixpick.formatting import plural
+from mixpick.formatting import no_formula, plural
 from mixpick.report.audit import figures
 from mixpick.report.audit.findings import CAUTION, Findings
 from mixpick.report.figures.folder import save_figures
 from mixpick.report.page import write_page
-from mixpick.report.tables.formats import no_formula, to_csv
+from mixpick.report.tables.formats import to_csv
 from mixpick.series.reading import read_series
 from mixpick.series.settings import ReadingOptions
 

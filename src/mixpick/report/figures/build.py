@@ -7,7 +7,7 @@ from mixpick.analysis.comparisons import load_comparisons
 from mixpick.analysis.source_features import load_features
 from mixpick.analysis.study_folder import load_results
 from mixpick.files import PathLike
-from mixpick.report.figures import coverage, leave_one_out, ranking, runs, scores, windows
+from mixpick.report.figures import coverage, leave_one_out, ranking, runs, scale, scores, windows
 from mixpick.report.figures.folder import save_figures
 from mixpick.report.figures.panels import Panels
 
@@ -23,6 +23,10 @@ def write_figures(folder: PathLike, out: PathLike, benchmark: str | None = None)
         builders["The figure of each generator's worth"] = partial(
             leave_one_out.worth, results, comparisons
         )
+    if comparisons.carry_over:
+        builders["Does it carry over?"] = partial(scale.carry_over, results, comparisons)
+    if comparisons.scalings:
+        builders["The effect against compute"] = partial(scale.against_compute, comparisons)
     builders |= {
         "Score against real share": partial(scores.real_share, results.fixed),
         "The figure of ranks between models": partial(ranking.rank_shift, results, comparisons),

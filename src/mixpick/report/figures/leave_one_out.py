@@ -36,7 +36,7 @@ def worth(results: Results, comparisons: Comparisons) -> Panels:
         caption,
         panels=len(comparisons.removals),
         size=(WIDE, len(results.left_out) * ROW + margins.top + margins.bottom),
-        footer="A small-scale study. " * results.small_scale + caption,
+        footer="A small-scale study. " * bool(results.scale_note) + caption,
     )
     for model, by_metric in comparisons.removals.items():
         found = by_metric["CRPS"]

@@ -6,7 +6,7 @@ from matplotlib.lines import Line2D
 
 from mixpick.analysis.comparisons import Comparisons
 from mixpick.analysis.results import BASELINE, Kind, Results, Unavailable
-from mixpick.analysis.verdicts import Contest, Verdict
+from mixpick.analysis.verdicts import Verdict
 from mixpick.formatting import listed, plural
 from mixpick.report.figures.panels import (
     COLOURS,
@@ -31,11 +31,13 @@ def ranking(results: Results, comparisons: Comparisons) -> Panels:
     caption = (
         f"CRPS over {plural(len(results.tasks), 'task')}, as a multiple of {BASELINE}'s. A bar is "
         "the 95% interval of the gap to the corpus in bold: if it crosses the solid line, the two "
-        "are tied. A hollow mark has one seed and no verdict: seed noise not measured."
+        "are tied. A hollow mark has one seed, and so no verdict. A cross is a reference."
     )
-    scale = "A small-scale study, not the paper's ranking. " if results.small_scale else ""
-    rows = 1 + max(len(results.trained(model)) for model in results.models)
-    margins = Margins(room_for([BASELINE, *results.corpora]), 1.3, 0.36, 0.95)
+    scale = "A small-scale study. " if results.scale_note else ""
+    rows = len(results.all_references) + max(
+        len(results.trained(model)) for model in results.models
+    )
+    margins = Margins(room_for([*results.all_references, *results.corpora]), 1.3, 0.36, 0.95)
     panels = Panels(
         "ranking",
         "Ranking",
@@ -47,33 +49,38 @@ def ranking(results: Results, comparisons: Comparisons) -> Panels:
     for model in results.models:
         order = listed(f"{x} {results.score(model, x):.3f}" for x in results.ranked(model))
         axes = panels.panel(model, f"CRPS of {model}: {order}.", margins)
-        _draw_ranking(axes, results, model, comparisons.contests[model]["CRPS"])
+        _draw_ranking(axes, results, model, comparisons)
     return panels
 
 
-def _draw_ranking(axes: Axes, results: Results, model: str, contest: Contest) -> None:
+def _draw_ranking(axes: Axes, results: Results, model: str, comparisons: Comparisons) -> None:
+    contest, gaps = comparisons.contests[model]["CRPS"], comparisons.standing.gaps[model]
     best = results.score(model, contest.best)
-    entries: list[tuple[float, str | None]] = [(1.0, None)]
-    entries += [(results.score(model, name), name) for name in results.trained(model)]
+    entries = [(results.reference_score(name), name, True) for name in gaps]
+    entries += [(results.score(model, name), name, False) for name in results.trained(model)]
     entries.sort(key=lambda entry: entry[0])
-    extent = [score for score, _ in entries]
-    for row, (score, name) in enumerate(entries):
-        note, weight = "", "bold" if name == contest.best else "normal"
-        if name is None:
+    extent = [score for score, _, _ in entries]
+    for row, (score, name, is_reference) in enumerate(entries):
+        is_best = name == contest.best and not is_reference
+        note, weight, bounds = "", "bold" if is_best else "normal", None
+        if is_reference:
+            bounds, colour, repeated = gaps[name].interval, INK, False
             axes.plot(score, row, "x", color=INK)
         else:
             kind, repeated = results.corpora[name].kind, len(results.runs_of(model, name)) > 1
-            if name != contest.best:
+            if not is_best:
                 comparison = contest.between(name, contest.best)
                 note = SHORT_VERDICTS.get(comparison.verdict, comparison.verdict)
-                if bounds := comparison.interval:
-                    ends = best * (1 + np.array([bounds.low, bounds.high]))
-                    extent += ends.tolist()
-                    axes.plot(ends, [row, row], color=COLOURS[kind], alpha=1 if repeated else 0.45)
-            fill = COLOURS[kind] if repeated else "white"
-            axes.plot(score, row, MARKERS[kind], color=COLOURS[kind], mfc=fill, zorder=3)
+                bounds = comparison.interval
+            colour = COLOURS[kind]
+            fill = colour if repeated else "white"
+            axes.plot(score, row, MARKERS[kind], color=colour, mfc=fill, zorder=3)
+        if bounds:
+            ends = best * (1 + np.array([bounds.low, bounds.high]))
+            extent += ends.tolist()
+            axes.plot(ends, [row, row], color=colour, alpha=1 if repeated else 0.45)
         shade = MUTED if note in SHORT_VERDICTS.values() else INK
-        label_row(axes, row, -5, shorten(name or BASELINE), ha="right", weight=weight)
+        label_row(axes, row, -5, shorten(name), ha="right", weight=weight)
         label_row(
             axes, row, 5, format(score, ".3f" if score < 10 else ".3g"), size=8, weight=weight
         )
@@ -98,7 +105,7 @@ def _draw_ranking(axes: Axes, results: Results, model: str, contest: Contest) ->
 def rank_shift(results: Results, comparisons: Comparisons) -> Panels:
     shifts = comparisons.rank_shifts
     if not shifts:
-        raise Unavailable("it needs two models that share at least two corpora")
+        raise Unavailable("it needs two models that share at least three corpora")
     room, most = room_for(results.corpora) + 0.3, max(len(shift.ranks) for shift in shifts)
     panels = Panels(
         "rank_shift",

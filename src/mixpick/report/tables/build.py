@@ -10,7 +10,16 @@ from mixpick.analysis.comparisons import Comparisons, load_comparisons
 from mixpick.analysis.results import Results, Unavailable
 from mixpick.analysis.study_folder import load_results
 from mixpick.files import PathLike
-from mixpick.report.tables import authors, bootstrap, learned, leave_one_out, ranking, scores, setup
+from mixpick.report.tables import (
+    authors,
+    bootstrap,
+    findings,
+    learned,
+    leave_one_out,
+    ranking,
+    scores,
+    setup,
+)
 from mixpick.report.tables.folder import save_tables
 from mixpick.report.tables.table import Table
 
@@ -26,6 +35,8 @@ def build_tables(results: Results, comparisons: Comparisons, bootstraps: Bootstr
     """The tables in reading order."""
     builders: dict[str, Callable[[], Iterable[Table]]] = {
         "The ranking": partial(ranking.ranking, results, comparisons),
+        "The table of questions": partial(findings.questions, results, comparisons),
+        "The table of references": partial(findings.references, results, comparisons),
         "The table of each generator's worth": partial(leave_one_out.worth, results, comparisons),
         "The tables of learned mixtures": partial(learned.tables, results, comparisons),
         "The table of verdicts": partial(ranking.verdicts, results, comparisons),
@@ -44,6 +55,8 @@ def build_tables(results: Results, comparisons: Comparisons, bootstraps: Bootstr
         "Table 21": partial(bootstrap.blends, results.fixed, bootstraps),
         "Tables 22 and 23": partial(scores.domains, results.fixed),
     }
+    if results.scale_note or comparisons.carry_over:
+        builders["The table of what carries over"] = partial(findings.carry_over, comparisons)
     if comparisons.published:
         builders["The tables beside the authors'"] = partial(
             authors.beside_published, comparisons.published

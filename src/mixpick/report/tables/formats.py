@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from string import ascii_uppercase
 
+from mixpick.formatting import no_formula
 from mixpick.report.tables.table import Cell, Table
 
 _ROWS_ON_A_PAGE = 44
@@ -43,12 +44,6 @@ def to_csv(table: Table) -> str:
     rows = zip(*columns, strict=True)
     csv.writer(text, lineterminator="\n").writerows(map(no_formula, row) for row in rows)
     return text.getvalue()
-
-
-def no_formula(value: object) -> object:
-    """Text that a spreadsheet would run gets a leading quote."""
-    is_formula = isinstance(value, str) and value.startswith(("=", "+", "-", "@"))
-    return f"'{value}" if is_formula else value
 
 
 def _headings(table: Table) -> list[str]:
@@ -93,8 +88,10 @@ def to_latex(table: Table) -> str:
     """A float, or a `longtable` past one page. It needs booktabs, graphicx and longtable."""
     layout = "".join("r" if numeric else "l" for numeric in table.numeric)
     title = _NUMBERED.sub("", table.title)  # LaTeX gives its own number.
-    caption = latex_text(" ".join([f"{title}.", table.caption, *table.notes]))
-    caption = rf"\caption{{{caption}}}\label{{tab:{table.name}}}"
+    title = latex_text(title if title.endswith("?") else f"{title}.")
+    caption = rf"\caption{{{title}}}\label{{tab:{table.name}}}"
+    notes = latex_text(" ".join([table.caption, *table.notes]))
+    notes = rf"\par\smallskip\noindent\parbox{{\linewidth}}{{\footnotesize {notes}}}"
     head = [r"\toprule", *_latex_head(table), r"\midrule"]
     blocks = (
         "\n".join(" & ".join(map(_latex_cell, row)) + r" \\" for row in block)
@@ -108,6 +105,7 @@ def to_latex(table: Table) -> str:
             caption + r" \\",
             *[*head, r"\endfirsthead", *head, r"\endhead", *body],
             r"\end{longtable}}",
+            notes,
         ]
     else:
         lines = [
@@ -117,6 +115,7 @@ def to_latex(table: Table) -> str:
             r"\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             *[rf"\begin{{tabular}}{{{layout}}}", *head, *body, r"\end{tabular}}"],
+            notes,
             r"\end{table}",
         ]
     return "\n".join(lines) + "\n"

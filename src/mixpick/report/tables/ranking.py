@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from mixpick.analysis.comparisons import Comparisons
-from mixpick.analysis.results import BASELINE, METRICS, Results, Unavailable
+from mixpick.analysis.results import METRICS, Results, Unavailable
 from mixpick.analysis.verdicts import Comparison
 from mixpick.formatting import plural
 from mixpick.report.tables.scores import UNIT, blend_notes
@@ -17,10 +17,11 @@ def method_note(
 ) -> str:
     """`family` names the comparisons that are corrected for together."""
     datasets = results.tasks["dataset"].nunique()
+    data = f"the {datasets} data sets" if datasets > 1 else "series and test windows"
     scope = (
-        f"Intervals allow for the choice of the {datasets} data sets and, where both corpora have "
+        f"Intervals allow for the choice of {data} and, where both corpora have "
         "several seeds, for noise between seeds."
-        if datasets > 1
+        if datasets > 1 or all("parts" in run.evaluation for run in results.runs)
         else "With one data set, intervals allow for seeds only and hold for that data set alone."
     )
     has_two = any(len(results.runs_of(run.model, run.corpus)) == 2 for run in results.runs)
@@ -46,14 +47,16 @@ def ranking(results: Results, comparisons: Comparisons) -> Iterator[Table]:
     rows: list[Row] = []
     for model in results.models:
         contest = comparisons.contests[model]["CRPS"]
-        ranked: list[tuple[float, Row]] = [
-            (1, [model, BASELINE, NOTHING, number(1.0), number(1.0), *[NOTHING] * 4])
-        ]
+        ranked: list[tuple[float, Row]] = []
+        for name, gap in comparisons.standing.gaps[model].items():
+            scores = [number(results.reference_score(name, metric)) for metric in METRICS]
+            cells = [NOTHING, *scores, *verdict_cells(gap)[:3], Cell("reference")]
+            ranked.append((results.reference_score(name), [model, name, *cells]))
         for name in results.trained(model):
             scores = [number(results.score(model, name, metric)) for metric in METRICS]
             seeds = count(len(results.runs_of(model, name)))
             if name == contest.best:
-                row = [Cell(name, bold=True), seeds, *scores, *[NOTHING] * 3, Cell("reference")]
+                row = [Cell(name, bold=True), seeds, *scores, *[NOTHING] * 3, Cell("best")]
             else:
                 row = [
                     Cell(name),
@@ -67,7 +70,7 @@ def ranking(results: Results, comparisons: Comparisons) -> Iterator[Table]:
         "ranking",
         "Ranking",
         f"Geometric means over {plural(len(results.tasks), 'task')}, averaged over seeds. {UNIT} "
-        "Each corpus is compared on CRPS with the one in bold: the best of those with several "
+        "Each row is compared on CRPS with the corpus in bold: the best of those with several "
         f"seeds, or the best of all if fewer than two have several. {method_note(results)}",
         ["Model", "Corpus", "Seeds", *METRICS, *VERDICT_COLUMNS],
         rows,

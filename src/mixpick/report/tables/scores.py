@@ -32,7 +32,7 @@ def blend_notes(results: Results) -> list[str]:
 
 
 def _first_seed_cells(results: Results, model: str, corpus: str) -> list[Cell]:
-    if corpus not in results.trained(model):
+    if not results.has(model, corpus):
         return [NOTHING] * len(METRICS)
     return [number(float(results.seed_scores(model, corpus, metric)[0])) for metric in METRICS]
 

@@ -4,16 +4,20 @@ import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from statistics import geometric_mean
+from tempfile import TemporaryDirectory
 from typing import Any
 
-from mixpick.benchmark import naive
-from mixpick.benchmark.evaluation import Benchmark, evaluate, score_task
-from mixpick.benchmark.leaderboard import CRPS, MASE, TASK
-from mixpick.benchmark.registry import ORIGINS, origin_of
+from mixpick.benchmark.evaluation import Benchmark, evaluate
+from mixpick.benchmark.leaderboard import CRPS, MASE, TASK, UnusableScore
+from mixpick.benchmark.predictor import Predictor
+from mixpick.benchmark.references import by_name, require_usable, with_defaults
+from mixpick.benchmark.registry import ORIGINS, UNIT, origin_of
+from mixpick.benchmark.scoring import score_reference
 from mixpick.benchmark.tasks import all_tasks
 from mixpick.benchmark.trained import as_predictor
 from mixpick.errors import MixpickError
-from mixpick.models.registry import load_forecaster
+from mixpick.files import require_output
+from mixpick.models.registry import load_forecaster, locate
 
 
 def evaluate_command(
@@ -27,33 +31,49 @@ def evaluate_command(
     tasks: Sequence[str] | None = None,
     domains: Sequence[str] | None = None,
     terms: Sequence[str] | None = None,
+    references: Sequence[str] = (),
     forecast: Mapping[str, Any] | None = None,
     seed: int | None = None,
     device: str = "auto",
 ) -> str:
-    """Score a model folder or `seasonal-naive`, write `out`, and return a summary to print."""
-    if out.is_dir():
-        raise MixpickError(f"{out} is a folder: name a CSV file for the results")
-    if model == naive.NAME and forecast:
+    """Score a model and its references, write `out`, and return a summary to print."""
+    require_output(out, (), [benchmark, *map(Path, references)])
+    if model == UNIT and forecast:
         raise MixpickError(f"{model} takes no forecast settings, got {', '.join(forecast)}")
-    if model != naive.NAME and not Path(model).is_dir():
-        raise MixpickError(f"{model} is neither a model folder nor {naive.NAME!r}")
-    if out.exists() and out.samefile(benchmark):
-        raise MixpickError(f"the results would overwrite {benchmark}: name another --out")
+    locate(model)
     filters: dict[str, Any] = {"tasks": tasks, "domains": domains, "terms": terms}
     chosen = Benchmark.open(benchmark, horizon=horizon, season=season, reading=reading, **filters)
-    baseline = naive.seasonal_naive()
-    if model == naive.NAME:
-        rows = evaluate(baseline, chosen, out)
-        return _summary(chosen, rows, rows, season)
-    forecaster = load_forecaster(model, forecast, device)
-    seed = forecaster.seed if seed is None else seed
-    predictor = as_predictor(forecaster, chosen.name, seed)
-    rows = evaluate(predictor, chosen, out)
-    units = [score_task(baseline, chosen.load(task))["row"] for task in chosen.tasks]
-    used = {"context": predictor.context, **predictor.settings, "seed": seed}
-    settings = ", ".join(f"{key}={value}" for key, value in used.items())
-    return f"Forecast with {settings}.\n{_summary(chosen, rows, units, season)}"
+    rivals = with_defaults(by_name(references), benchmark.is_file())
+    rivals = {name: each for name, each in rivals.items() if each != model or forecast}
+    for each in rivals.values():
+        require_usable(each, chosen.name, chosen.tasks)
+    lines = []
+    scored: Predictor | str = UNIT
+    if model != UNIT:
+        forecaster = load_forecaster(model, forecast, device)
+        seed = forecaster.seed if seed is None else seed
+        scored = predictor = as_predictor(forecaster, chosen.name, seed)
+        used = {"context": predictor.context, **predictor.settings, "seed": seed}
+        shown = ", ".join(f"{key}={value}" for key, value in used.items() if value is not None)
+        lines.append(f"Forecast with {shown}.")
+
+    with TemporaryDirectory() as scratch:
+        own, unit = (out, Path(scratch, "own.json")), (Path(scratch, "unit"), Path(scratch, "json"))
+        # Those that were asked for may have taken hours, so their scores are kept.
+        kept = Path(f"{out}.references" if references else scratch)
+        theirs = {name: (kept / f"{name}.csv", Path(scratch, f"{name}.details")) for name in rivals}
+        for name, each in rivals.items():
+            score_reference(each, chosen, *theirs[name], device)
+        rows = evaluate(scored, chosen, *own)
+        lines.append(_summary(chosen, rows, evaluate(UNIT, chosen, *unit), season))
+        if theirs or model != UNIT:
+            from mixpick.report.evaluate_ranking import ranked_with_references  # It loads pandas.
+
+            try:
+                lines += ranked_with_references(model, own, unit, theirs)
+            except UnusableScore as error:
+                lines.append(f"There is no ranking: {error.problem}.")
+    return "\n".join(lines)
 
 
 def _summary(

@@ -1,0 +1,1 @@
+"""Forecasters that mixpick does not train, against which its runs are measured."""

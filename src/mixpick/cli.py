@@ -269,6 +269,24 @@ def cost(study: str) -> None:
 
 
 @main.command()
+@click.argument("study", required=False)
+@click.option(
+    "--device",
+    type=click.Choice(["auto", "cpu", "cuda"]),
+    help="auto is CUDA where there is one.  [default: the study's, or auto]",
+)
+def check(study: str | None, device: str | None) -> None:
+    """Check that this machine trains and forecasts correctly, and measure its speed.
+
+    It takes about two minutes. With a STUDY it checks that study's models, and `mixpick cost` then
+    uses the measured speed.
+    """
+    from mixpick.study.check_command import check_command
+
+    click.echo(check_command(study, device))
+
+
+@main.command()
 @click.argument("study", default="quick")
 def status(study: str) -> None:
     """Show which of a study's runs are done, running or failed.

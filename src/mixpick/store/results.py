@@ -92,6 +92,8 @@ class Machine(NamedTuple):
     threads: int = 1
     device: str = "cpu"
     checkpoint_seconds: float = 600
+    card: str | None = None
+    """Which of the machine's GPUs, if mixpick and not a cluster shares them out."""
 
 
 @dataclass(frozen=True)

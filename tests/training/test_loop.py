@@ -1,6 +1,7 @@
 import copy
 import json
 import threading
+from functools import partial
 
 import numpy as np
 import pytest
@@ -91,6 +92,7 @@ def test_the_batches_cut_ahead_for_a_gpu_are_those_of_a_cpu(model, tiny, waves, 
         return tensor
 
     monkeypatch.setattr(torch.Tensor, "pin_memory", pin)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 2)  # One cuts, so they come in order.
     steps, expected, moved = range(1, 8), [], []  # Into the third pass.
     map_tensors(
         expected.append, tuple(map(tuple, batches(trainee, Corpus(waves), 42, 16, steps, CPU)))
@@ -106,7 +108,27 @@ def test_the_batches_cut_ahead_for_a_gpu_are_those_of_a_cpu(model, tiny, waves, 
 @pytest.mark.parametrize("count", [0, 1, 4, 5, 20])
 def test_making_ahead_gives_each_step_once_and_in_order(count):
     steps = range(3, 3 + count)
-    assert list(made_ahead(lambda step: [step], steps)) == [[step] for step in steps]
+    assert list(made_ahead(lambda step: [step], steps, 3)) == [[step] for step in steps]
+
+
+@pytest.mark.parametrize("model", [*MODELS, "scout"])
+def test_a_jobs_other_cores_cut_batches_side_by_side(model, tiny, waves, monkeypatch):
+    settings = {"training": {"steps": 9}} if model == "scout" else tiny(model)
+    trainee, together = new_trainee(model, settings, 42), threading.Barrier(3, timeout=20)
+    feed = partial(batches, trainee, Corpus(waves), 42, 16, range(6))
+    expected, cut = tuple(map(tuple, feed(CPU))), trainee.cut
+
+    def cut_together(*arguments):
+        together.wait()
+        return cut(*arguments)
+
+    monkeypatch.setattr(trainee, "cut", cut_together)
+    monkeypatch.setattr(torch, "get_num_threads", lambda: 4)
+    for method in ("pin_memory", "to"):
+        monkeypatch.setattr(torch.Tensor, method, lambda tensor, *_, **__: tensor)
+    found = tuple(feed(torch.device("meta")))
+    monkeypatch.undo()
+    torch.testing.assert_close(found, expected, rtol=0, atol=0, equal_nan=True)
 
 
 @pytest.mark.parametrize("decay", ["linear", "cosine"])

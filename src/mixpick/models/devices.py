@@ -4,32 +4,92 @@ import ctypes
 import os
 import platform
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from mixpick.errors import MixpickError, unknown
+from mixpick.logs import logger
+from mixpick.models.cards import slurm_gave_a_gpu, visible_cards
 
 # Beyond this, a CPU only waits longer for memory: its matrix products are already at full speed.
 _CPU_WORKING_MEMORY = 256 * 2**20
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
+# Not cuDNN's, which torch prefers on an H100: it makes a slow new plan for every shape.
+_ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+
+
+def require_device(choice: str) -> torch.device:
+    """The device for `auto`, `cpu` or `cuda`. A card that does not work is an error."""
+    if choice not in ("auto", "cpu", "cuda"):
+        raise unknown("device", choice, ["auto", "cpu", "cuda"])
+    if choice == "cpu":
+        return torch.device("cpu")
+    if torch.cuda.is_available():
+        _require_working_card()
+        return torch.device("cuda")
+    if torch.version.cuda and visible_cards():
+        raise MixpickError(
+            f"the driver on {platform.node()} does not work with torch {torch.__version__}, which "
+            f"needs CUDA {torch.version.cuda}{_why_cuda_fails()}. Update the driver, install a "
+            "torch for an older CUDA (docs/gpu.md), or choose the device cpu"
+        )
+    if choice == "auto" and not slurm_gave_a_gpu():
+        return torch.device("cpu")
+    wish = "SLURM gave this job a GPU" if slurm_gave_a_gpu() else "the device is cuda"
+    remedy = (
+        "See that `nvidia-smi` lists a card and CUDA_VISIBLE_DEVICES does not hide it"
+        if torch.version.cuda
+        else "This torch is built without CUDA: install another (docs/gpu.md)"
+    )
+    raise MixpickError(
+        f"no card: {wish}, but torch {torch.__version__} sees no GPU on {platform.node()}. "
+        f"{remedy}, or choose the device cpu"
+    )
 
 
 def pick_device(choice: str) -> torch.device:
-    """The device for `auto`, `cpu` or `cuda`. A GPU that was paid for is never left idle."""
-    if choice not in ("auto", "cpu", "cuda"):
-        raise unknown("device", choice, ["auto", "cpu", "cuda"])
-    if choice != "cpu" and torch.cuda.is_available():
-        return torch.device("cuda")
-    if choice == "cuda":
-        raise MixpickError(f"device is cuda, but torch {torch.__version__} sees no GPU")
-    if choice == "auto" and os.environ.get("SLURM_GPUS_ON_NODE", "0") != "0":
-        raise MixpickError(
-            f"SLURM gave this job a GPU, but torch {torch.__version__} cannot see it on "
-            f"{platform.node()}: check the driver there, or set `device: cpu`"
-        )
-    return torch.device("cpu")
+    """The same for forecasts, where `auto` may pass over a broken card that nobody pays for."""
+    try:
+        return require_device(choice)
+    except MixpickError as error:
+        if choice != "auto" or slurm_gave_a_gpu():
+            raise
+        logger.warning("using the CPU, because %s", error)
+        return torch.device("cpu")
+
+
+@cache
+def _require_working_card() -> None:
+    """torch calls a card available even if it has no kernels for it."""
+    try:
+        square = torch.ones(8, 8, device="cuda")
+        (square @ square).sum().item()
+    except RuntimeError as error:
+        raise card_fault(error) from error
+
+
+def card_fault(error: RuntimeError) -> MixpickError:
+    """An error of CUDA's, with its remedy."""
+    said = str(error).partition("\n")[0]
+    if "no kernel image" in said or "ARCH_MISMATCH" in said:
+        remedy = "Install a torch that is built for this card (docs/gpu.md)"
+    else:
+        remedy = "See with `nvidia-smi` whether another program holds it, or use another card"
+    return MixpickError(
+        f"the card on {platform.node()} fails under torch {torch.__version__} ({said}). {remedy}"
+    )
+
+
+def _why_cuda_fails() -> str:
+    try:
+        torch.cuda.init()
+    except RuntimeError as error:
+        return f" ({str(error).splitlines()[0].partition('. ')[0]})"
+    return ""
 
 
 def use_threads(threads: int) -> None:
@@ -61,9 +121,19 @@ def precision(device: torch.device) -> str:
     return "bf16" if uses_bfloat16(device) else "fp32"
 
 
-def autocast(device: torch.device) -> torch.autocast:
+def compiles(device: torch.device) -> bool:
+    """Whether training compiles its step."""
+    return device.type == "cuda" and os.environ.get("TORCH_COMPILE_DISABLE") != "1"
+
+
+@contextmanager
+def autocast(device: torch.device) -> Iterator[None]:
     """bf16 on a GPU that has it, and fp32 elsewhere."""
-    return torch.autocast(device.type, torch.bfloat16, enabled=uses_bfloat16(device))
+    with (
+        torch.autocast(device.type, torch.bfloat16, enabled=uses_bfloat16(device)),
+        sdpa_kernel(_ATTENTION) if device.type == "cuda" else nullcontext(),
+    ):
+        yield
 
 
 @contextmanager

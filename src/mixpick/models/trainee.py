@@ -12,7 +12,10 @@ from mixpick.settings import Settings
 
 
 class Trainee(Protocol):
-    """A model as the training loop sees it. It is built from its settings, with random weights."""
+    """A model as the training loop sees it. It is built from its settings, with random weights.
+
+    One that sets `cuts_in_threads = True` has `cut` called for several steps at once on a GPU.
+    """
 
     @property
     def network(self) -> torch.nn.Module: ...

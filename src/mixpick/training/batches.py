@@ -15,7 +15,7 @@ from mixpick.models.devices import working_memory
 from mixpick.models.trainee import Trainee
 
 _ORDER, _EXAMPLES, _DROPOUT = range(3)
-_STEPS_AHEAD = 4
+_SPARE_STEPS, _MOST_CUTTERS = 3, 16
 
 Parts = Sequence[Any]
 
@@ -49,20 +49,30 @@ def seed_dropout(seed: int, step: int, device: torch.device) -> None:
         torch.default_generator.manual_seed(value)
 
 
-def made_ahead(make: Callable[[int], Parts], steps: range) -> Iterator[Parts]:
-    """`map(make, steps)`, with the next few steps made on a thread meanwhile."""
-    with ThreadPoolExecutor(1) as pool:
-        ahead = deque(pool.submit(make, step) for step in steps[:_STEPS_AHEAD])
+def cutters(trainee: Trainee) -> int:
+    """How many threads cut a GPU's batches. One of the job's cores is left to drive the card."""
+    if not getattr(trainee, "cuts_in_threads", False):
+        return 1
+    return max(1, min(torch.get_num_threads() - 1, _MOST_CUTTERS))
+
+
+def made_ahead(make: Callable[[int], Parts], steps: range, threads: int = 1) -> Iterator[Parts]:
+    """`map(make, steps)`, with the next few steps made on `threads` meanwhile."""
+    lead, pool = threads + _SPARE_STEPS, ThreadPoolExecutor(threads)
+    try:
+        ahead = deque(pool.submit(make, step) for step in steps[:lead])
         for step in steps:
-            if step + _STEPS_AHEAD in steps:
-                ahead.append(pool.submit(make, step + _STEPS_AHEAD))
+            if step + lead in steps:
+                ahead.append(pool.submit(make, step + lead))
             yield ahead.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def batches(
     trainee: Trainee, corpus: Corpus, seed: int, batch: int, steps: range, device: torch.device
 ) -> Iterator[Parts]:
-    """The parts of each step, on the device. For a GPU they are cut ahead, on a thread."""
+    """The parts of each step, on the device. For a GPU they are cut ahead, on threads."""
     memory = working_memory(device)
 
     def cut(step: int) -> Parts:
@@ -76,5 +86,5 @@ def batches(
     def cut_and_pin(step: int) -> Parts:
         return map_tensors(torch.Tensor.pin_memory, tuple(cut(step)))
 
-    for parts in made_ahead(cut_and_pin, steps):
+    for parts in made_ahead(cut_and_pin, steps, cutters(trainee)):
         yield map_tensors(lambda tensor: tensor.to(device, non_blocking=True), parts)

@@ -5,7 +5,7 @@ import signal
 import time
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,7 @@ from mixpick.files import PathLike, write_json
 from mixpick.logs import logger, progress
 from mixpick.models.batching import valid_lengths
 from mixpick.models.carried import Carried, write_carried
-from mixpick.models.devices import autocast, hardware, pick_device, precision, seeded
+from mixpick.models.devices import autocast, compiles, hardware, precision, require_device, seeded
 from mixpick.models.forecaster import Forecaster
 from mixpick.models.registry import (
     kind_of,
@@ -70,6 +70,14 @@ class Stepper:
         # What a forward pass may change without the optimiser, such as a batch norm's statistics.
         self._statistics = dict(network.named_buffers()).keys() & network.state_dict().keys()
 
+    def state(self) -> dict[str, Any]:
+        """What a checkpoint holds of the network and the optimiser."""
+        return {"network": self._network.state_dict(), "optimiser": self.optimiser.state}
+
+    def restore(self, saved: dict[str, Any]) -> None:
+        self._network.load_state_dict(saved["network"])
+        self.optimiser.restore(optimiser_state(saved, self.optimiser.state))
+
     def __call__(self, step: int, parts: Parts) -> float:
         """The step's loss, or NaN if no update could be made, which leaves the model as it was."""
         seed_dropout(self.seed, step, self.device)
@@ -80,6 +88,12 @@ class Stepper:
             raise MixpickError(
                 f"the GPU ran out of memory at step {step + 1}: "
                 "lower training.batch or the network's size, or use a GPU with more"
+            ) from error
+        except torch._dynamo.exc.ShortenTraceback as error:  # Those of the compiler's back end.
+            said = " ".join(str(error).partition("\n\n")[0].split())[:300]
+            raise MixpickError(
+                f"the compiler failed ({said}). It needs gcc, g++ and Python's headers. Install "
+                "them, or set TORCH_COMPILE_DISABLE=1 to train more slowly without it"
             ) from error
         if parts and self.optimiser.step(step, total):
             return total.item()
@@ -135,7 +149,7 @@ def train_run(
     checkpoint_seconds: float,
 ) -> None:
     """Write the run into `folder`. Its progress is saved in `checkpoints`, and left there."""
-    where = pick_device(device)
+    where = require_device(device)
     trainee = new_trainee(model, settings, seed)
     budget = trainee.training
     budget.require_step_fits(windows.length)
@@ -153,7 +167,7 @@ def train_run(
     name = f"{model} on {windows.name}, seed {seed}"
     logger.info("training %s with %s", name, hardware(where))
 
-    stepper = Stepper(trainee, seed, where, compiled=where.type == "cuda")
+    stepper = Stepper(trainee, seed, where, compiles(where))
     with seeded(seed, where):
         history = _run(name, trainee, windows, stepper, resume, checkpoint_seconds)
 
@@ -179,11 +193,18 @@ def train_run(
         "components": versions,
         "versions": {
             "python": platform.python_version(),
-            **{package: version(package) for package in ("mixpick", "torch", "numpy")},
+            **{package: _version(package) for package in ("mixpick", "torch", "numpy")},
         },
         "loss": history.curve(),
     }
     write_json(folder / "training.json", record)
+
+
+def _version(package: str) -> str:
+    try:
+        return version(package)
+    except PackageNotFoundError:  # A clone on PYTHONPATH must not lose a finished run.
+        return "not installed"
 
 
 def _require_usable_windows(trainee: Trainee, corpus: Corpus, model: str) -> None:
@@ -206,8 +227,7 @@ def _run(
 ) -> History:
     history, budget = History(), trainee.training
     if saved := resume.load():
-        trainee.network.load_state_dict(saved["network"])
-        stepper.optimiser.restore(optimiser_state(saved, stepper.optimiser.state))
+        stepper.restore(saved)
         history = History(**saved["history"])
         logger.info("resuming after step %d", len(history.losses))
     steps = range(len(history.losses), budget.steps)
@@ -215,8 +235,7 @@ def _run(
     started = last_save - history.seconds
 
     def save() -> None:
-        state = {"network": trainee.network.state_dict(), "optimiser": stepper.optimiser.state}
-        resume.save({**state, "history": asdict(history)})
+        resume.save({**stepper.state(), "history": asdict(history)})
 
     feed = batches(trainee, corpus, stepper.seed, budget.batch, steps, stepper.device)
     with stop_requests() as stop, progress(name, budget.steps, "steps", steps.start) as meter:

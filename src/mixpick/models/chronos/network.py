@@ -12,7 +12,8 @@ from mixpick.models.chronos.tokens import MISSING
 from mixpick.models.layers import RMSNorm, dropout, is_eager_cpu
 
 BUCKETS, MAX_DISTANCE, NORM_EPSILON = 32, 128, 1e-6
-_MASKED = -1e30
+# A fused kernel rounds a mask in proportion to its size, and a huge one then overflows to NaN.
+_MASKED = -(2.0**24)
 
 Attend = Callable[[Tensor, Tensor, Tensor], Tensor]
 """Self-attention: queries, keys and values, each (rows, heads, tokens, head width)."""

@@ -30,6 +30,8 @@ class Examples(NamedTuple):
 
 
 class ChronosTrainee:
+    cuts_in_threads = True
+
     def __init__(self, network: ChronosNetwork, training: ChronosTraining) -> None:
         self.network = T5(network, training.initial_scale)
         self.network_settings, self.training = network, training

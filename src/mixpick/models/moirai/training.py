@@ -17,6 +17,8 @@ _MOST_TOKENS = 512  # uni2ts's `max_seq_len`.
 
 
 class MoiraiTrainee:
+    cuts_in_threads = True
+
     def __init__(self, network: MoiraiNetwork, training: MoiraiTraining) -> None:
         for size in training.patch_sizes:
             network.require_patch_size("training.patch_sizes", size)

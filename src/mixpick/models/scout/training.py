@@ -38,6 +38,8 @@ class Part(NamedTuple):
 
 
 class ScoutTrainee:
+    cuts_in_threads = True
+
     def __init__(self, network: ScoutNetwork, training: ScoutTraining) -> None:
         self.network = Scout(network)
         self.network_settings, self.training = network, training

@@ -24,15 +24,42 @@ def release(tmp_path):
     return tmp_path / "tstr"
 
 
+class Busy(SimpleHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.path)
+        if self.path.endswith(LAST) and self.server.refusals:
+            self.server.refusals -= 1
+            self.send_response(429)
+            self.send_header("Retry-After", "0")
+            self.end_headers()
+        else:
+            super().do_GET()
+
+
 @pytest.fixture
-def url(release, monkeypatch):
+def server(release, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    handler = partial(SimpleHTTPRequestHandler, directory=release)
+    handler = partial(Busy, directory=release)
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
-        server.socket.listen(64)
+        server.asked, server.refusals = [], 0
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}"
+        yield server
         server.shutdown()
+
+
+@pytest.fixture
+def url(server):
+    return f"http://127.0.0.1:{server.server_port}"
+
+
+def test_a_busy_server_is_asked_again_and_what_has_arrived_is_kept(server, url, tmp_path):
+    server.refusals = 7
+    with pytest.raises(MixpickError, match="429"):
+        download_release(tmp_path / "copy", url)
+    server.asked.clear()
+    download_release(tmp_path / "copy", url)
+    assert server.asked == [f"/{LAST}"] * 3
+    assert len(list((tmp_path / "copy").rglob("*.csv"))) == 65
 
 
 def test_a_download_reads_as_the_release(url, tmp_path):

@@ -117,7 +117,7 @@ class StandInHub(ThreadingHTTPServer):
     def reset(self):
         self.commits, self.branches, self.pages = {}, {}, {}
         self.downloaded, self.broken, self.requests = [], set(), 0
-        self.on_download = lambda: None
+        self.on_download, self.refusals = lambda: None, 0
 
     def publish(self, repository, folder):
         """Make `folder` the newest commit of a repository."""
@@ -132,12 +132,20 @@ class HubRoutes(BaseHTTPRequestHandler):
         hub = self.server
         hub.requests += 1
         match [unquote(part) for part in urlsplit(self.path).path.split("/")[1:]]:
+            case _ if hub.refusals:
+                hub.refusals -= 1
+                self.reply(b"", status=429, headers={"Retry-After": 0})
             case ["api", "datasets", owner, name, "revision", branch] if commit := hub.branches.get(
                 (f"{owner}/{name}", branch)
             ):
                 self.reply(json.dumps({"id": f"{owner}/{name}", "sha": commit}).encode())
             case ["api", "datasets", _, _, "tree", commit]:
-                self.reply(json.dumps(self.tree(hub.commits[commit])).encode())
+                first, *rest = self.tree(hub.commits[commit])  # In two pages.
+                if self.path.endswith("&more"):
+                    self.reply(json.dumps(rest).encode())
+                else:
+                    link = f'<{hub.url}{self.path}&more>; rel="next"'
+                    self.reply(json.dumps([first]).encode(), headers={"Link": link})
             case ["datasets", _, _, "resolve", commit, *parts] if (
                 path := "/".join(parts)
             ) not in hub.broken:

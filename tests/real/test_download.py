@@ -69,6 +69,11 @@ def test_a_failed_download_is_named_and_goes_on_from_there(
     assert hub.downloaded == [f"ett1/D/{DATA}"]
 
 
+def test_a_busy_hub_is_asked_again(hub, publish_benchmark, download):
+    commit, hub.refusals = publish_benchmark("data", level=0), 1
+    assert (download("hospital")["commit"], hub.refusals) == (commit, 0)
+
+
 def test_an_unknown_revision_or_absent_data_set_is_named(publish_benchmark, download):
     publish_benchmark("data", level=0)
     with pytest.raises(MixpickError, match=f"cannot list {BENCHMARK} at 'v2'"):

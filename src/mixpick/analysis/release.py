@@ -1,15 +1,20 @@
 """Which results the authors released, and their download at a pinned commit."""
 
+import shutil
+import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from http.client import HTTPException
 from pathlib import Path
 from typing import NamedTuple
+from urllib.error import HTTPError
 from urllib.request import urlopen
 
 from mixpick.benchmark.leaderboard import CRPS
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, atomic_path
+from mixpick.logs import logger
+from mixpick.series.hub import BUSY_STATUSES
 
 REPOSITORY = "birla-ai-labs/mix-dont-pick"
 COMMIT = "6ba44a7604fb5f73a864ae96eeb2251c5eada870"
@@ -18,6 +23,7 @@ DOWNLOAD_FOLDER = f"downloads/published/{COMMIT[:7]}"
 BASELINE_FILE = "seasonal_naive/all_results.csv"
 MODELS = {"moirai": "Moirai-Small", "chronos": "Chronos-T5-Mini"}
 _TIMEOUT_SECONDS = 30
+_PAUSES, _LONGEST_PAUSE = (1, 4, 15, 60), 300
 
 
 class Condition(NamedTuple):
@@ -86,11 +92,14 @@ def released_paths(copy: PathLike | None) -> list[str]:
 
 def download_release(folder: PathLike, url: str = URL) -> None:
     """Fetch every results file into `folder`, which then stands for `results/tstr`."""
+    # Snakemake deletes a failed job's outputs, so files wait here until all have come.
+    arrived = Path(folder) / ".arrived"
 
     def fetch(file: str) -> None:
+        if (arrived / file).exists():
+            return
         try:
-            with urlopen(f"{url}/{file}", timeout=_TIMEOUT_SECONDS) as response:
-                content = response.read()
+            content = _read_patiently(f"{url}/{file}")
             if CRPS.encode() not in content.partition(b"\n")[0]:
                 raise OSError("the reply is not a results file")
         except (OSError, HTTPException) as error:
@@ -98,9 +107,27 @@ def download_release(folder: PathLike, url: str = URL) -> None:
                 f"cannot download {url}/{file}: {error}. Without a network, set "
                 f"analysis.published to a copy of the results folder of {REPOSITORY}"
             ) from error
-        with atomic_path(Path(folder) / file) as scratch:
+        with atomic_path(arrived / file) as scratch:
             scratch.write_bytes(content)
 
     # `map` cancels the files that have not begun as soon as one fails.
-    with ThreadPoolExecutor(max_workers=8) as pool:
+    with ThreadPoolExecutor(max_workers=4) as pool:
         list(pool.map(fetch, released_files()))
+    shutil.copytree(arrived, folder, dirs_exist_ok=True)
+    shutil.rmtree(arrived)
+
+
+def _read_patiently(url: str) -> bytes:
+    """A busy server is asked again, after as long as it says or else after growing pauses."""
+    pauses = iter(_PAUSES)
+    while True:
+        try:
+            with urlopen(url, timeout=_TIMEOUT_SECONDS) as response:
+                return response.read()
+        except HTTPError as error:
+            if error.code not in BUSY_STATUSES or (pause := next(pauses, None)) is None:
+                raise
+            if (asked := error.headers.get("Retry-After", "")).isdecimal():
+                pause = min(int(asked), _LONGEST_PAUSE)
+            logger.warning("%s: %s. Trying again in %d s", url, error, pause)
+            time.sleep(pause)

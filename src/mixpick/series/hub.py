@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 from urllib.parse import quote
 
 from mixpick.errors import MixpickError
@@ -12,6 +13,9 @@ from mixpick.logs import logger
 
 FORMAT_VERSION = 1
 DOWNLOADS = Path("downloads")
+BUSY_STATUSES = (429, 500, 502, 503, 504)
+"""The replies after which a request is worth repeating."""
+_TIMEOUT_SECONDS = 60
 
 
 def download_folder(repository: str, revision: str) -> Path:
@@ -77,18 +81,37 @@ def pin(repository: str, revision: str) -> Snapshot:
 
 
 def _resolve(repository: str, revision: str) -> dict[str, object]:
-    from huggingface_hub.hf_api import HfApi, RepoFile
+    """`HfApi` asks the same, but never retries the first question and may wait for ever."""
+    from huggingface_hub.constants import ENDPOINT
 
+    home = f"{ENDPOINT}/api/datasets/{repository}"
+    sizes: dict[str, int] = {}
     try:
-        api = HfApi()
-        commit = api.dataset_info(repository, revision=revision, timeout=60).sha
-        tree = api.list_repo_tree(repository, recursive=True, revision=commit, repo_type="dataset")
-        sizes = {entry.path: entry.size for entry in tree if isinstance(entry, RepoFile)}
+        commit = _get(f"{home}/revision/{quote(revision, safe='')}").json()["sha"]
+        page = f"{home}/tree/{commit}?recursive=true"
+        while page:
+            reply = _get(page)
+            sizes |= {x["path"]: x["size"] for x in reply.json() if x["type"] == "file"}
+            page = reply.links.get("next", {}).get("url")
     except Exception as error:
         raise MixpickError(
             f"cannot list {repository} at {revision!r}: {_one_line(error)}"
         ) from error
     return {"commit": commit, "sizes": sizes}
+
+
+def _get(url: str) -> Any:
+    from huggingface_hub.utils import build_hf_headers, hf_raise_for_status, http_backoff
+
+    reply = http_backoff(
+        "GET",
+        url,
+        headers=build_hf_headers(),
+        timeout=_TIMEOUT_SECONDS,
+        retry_on_status_codes=BUSY_STATUSES,
+    )
+    hf_raise_for_status(reply)
+    return reply
 
 
 def _one_line(error: Exception) -> str:

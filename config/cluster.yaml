@@ -4,5 +4,7 @@
 # cpu_partition: cpu
 # gpu_partition: gpu
 # gpu_model: h100
+# constraint: nvlink
+# qos: long
 # max_minutes: 1440
 # store: /scratch/me/my-project

@@ -46,7 +46,18 @@ class Deferred(MixpickError):
 def collect_garbage_rarely() -> None:
     """Python's collector would walk all of torch's objects many times at import, and at exit."""
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_the_last_collection)
+
+
+def _skip_the_last_collection() -> None:
+    if "triton" not in sys.modules:  # It would print pages on what it takes for leaks.
+        gc.freeze()
+
+
+def use_card(card: str | None) -> None:
+    """Hide the machine's other GPUs from this process, which must not have started CUDA yet."""
+    if card:
+        os.environ["CUDA_VISIBLE_DEVICES"] = card
 
 
 def write_status(log: Path, state: State, message: str = "") -> None:

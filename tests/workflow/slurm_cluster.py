@@ -34,7 +34,7 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 # There is no accounting, so finished jobs must stay visible to squeue.
 MinJobAge=43200
 GresTypes=gpu
-NodeName={host} CPUs=16 RealMemory=128000 Gres=gpu:2
+NodeName={host} CPUs=16 RealMemory=128000 Gres=gpu:a100-80gb:2 Feature=fast
 PartitionName=unwanted Nodes=ALL Default=YES State=DOWN
 PartitionName=cores Nodes=ALL
 PartitionName=cards Nodes=ALL
@@ -73,6 +73,7 @@ def free_ports():
 class Cluster:
     def __init__(self, folder):
         self.environment = {"SLURM_CONF": f"{folder}/slurm.conf", "PATH": f"{folder}:{SEARCH_PATH}"}
+        self.submitted = folder / "submitted"
 
     def call(self, *command):
         options = {"capture_output": True, "text": True, "check": False}
@@ -96,11 +97,17 @@ def running_cluster():
             CONFIGURATION.format(host=host, ports=free_ports(), folder=folder)
         )
         # SLURM takes any character device for a GPU.
-        (folder / "gres.conf").write_text("Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n")
+        (folder / "gres.conf").write_text(
+            "".join(f"Name=gpu Type=a100-80gb File=/dev/{name}\n" for name in ("null", "zero"))
+        )
         # The plugin calls srun without any SLURM_ variable.
         wrapper = f'#!/bin/sh\nSLURM_CONF={folder}/slurm.conf exec {shutil.which("srun")} "$@"\n'
         (folder / "srun").write_text(wrapper)
         (folder / "srun").chmod(0o755)
+        # Without accounting, SLURM forgets a job's quality of service.
+        noting = f'#!/bin/sh\necho "$@" >>{cluster.submitted}\nexec {shutil.which("sbatch")} "$@"\n'
+        (folder / "sbatch").write_text(noting)
+        (folder / "sbatch").chmod(0o755)
         (folder / "munge.key").touch(0o600)
         (folder / "munge.key").write_bytes(os.urandom(128))
 

@@ -60,23 +60,24 @@ def test_a_study_through_sbatch_gives_the_tables_of_a_local_run(cluster, study, 
     assert not any("gpu" in job["TRES"] for job in jobs)
 
 
-def test_only_gpu_rules_ask_for_a_gpu_and_a_job_that_cannot_see_it_fails(cluster, study):
-    study.configure(device="auto", threads=16, generator_seeds=[1])
-    study.run(
-        "results/miniature/runs/moirai/ets/seed1/model",
-        *PROFILE,
-        environment=cluster.environment,
-        succeeds=False,
-    )
-    shard, *attempts = cluster.jobs()
-    assert (shard["Partition"], shard.get("TresPerJob")) == ("cores", None)
-    requests = [(job["Partition"], job["TresPerJob"], job["NumCPUs"]) for job in attempts]
-    assert set(requests) == {("cards", "gres:gpu:1", "16")}
+def test_the_sites_request_reaches_gpu_jobs_and_a_failed_check_stops_all_training(cluster, study):
+    study.configure(device="auto", threads=16)
+    site = f"{SITE}gpu_model: a100-80gb\nconstraint: fast\nqos: long\n"
+    (study.folder / "config/cluster.yaml").write_text(site)
+    said = study.run("train", *PROFILE, environment=cluster.environment, succeeds=False)
+
+    attempts = jobs_of(cluster, "check_device")
+    (shards,) = (job for job in cluster.jobs() if job not in attempts)
+    assert (shards["Partition"], shards["Features"]) == ("cores", "(null)")
+    assert "gpu" not in shards["TRES"] + shards.get("TresPerNode", "")
+    requests = [(x["Partition"], x["TresPerNode"], x["Features"], x["NumCPUs"]) for x in attempts]
+    assert requests == [("cards", "gres:gpu:a100-80gb:1", "fast", "16")] * 3
+    assert cluster.submitted.read_text().count("--qos=long") == 3
     memory = [int(re.sub(r"\D", "", job["MinMemoryNode"])) for job in attempts]
     assert memory[0] < memory[1] < memory[2]
-    assert [job["TimeLimit"] for job in attempts] == ["00:21:00", "00:30:00", "00:30:00"]
-    log = study.results / "logs/train/moirai/ets/seed1.log"
-    assert "SLURM gave this job a GPU, but torch" in log.read_text()
+    assert [job["TimeLimit"] for job in attempts] == ["00:20:00", "00:30:00", "00:30:00"]
+    assert "Error: no card: SLURM gave this job a GPU, but torch" in said
+    assert not list(study.results.glob("logs/train/**/*.log"))
 
 
 def test_the_profile_retries_waits_for_outputs_and_leaves_jobs_their_names():
@@ -94,12 +95,12 @@ def test_a_users_request_is_passed_on_and_an_output_that_is_late_is_awaited(clus
     late = f"mv {record} hidden; (sleep 4; mv hidden {record}) >/dev/null 2>&1 &"
     with (study.folder / "workflow/scripts/make_result.py").open("a") as script:
         script.write(f"import os\nos.system({late!r})\n")
-    requests = ("--set-resources", "train_model:gpu=2", "train_model:runtime=60")
+    requests = ("--set-resources", "train_model:gpu=1", "train_model:runtime=60")
     study.run("train", *PROFILE, "--latency-wait", 20, *requests, environment=cluster.environment)
 
     (job,) = cluster.jobs()
     request = (job["TresPerJob"], job["NumCPUs"], job["NumTasks"], job["TimeLimit"])
-    assert (request, job["JobState"]) == (("gres:gpu:2", "16", "1", "01:00:00"), "COMPLETED")
+    assert (request, job["JobState"]) == (("gres:gpu:1", "16", "1", "01:00:00"), "COMPLETED")
     log = (study.results / "logs/train/moirai/ets/seed42.log").read_text()
     assert log.count("INFO started") == 1
     assert record.exists()
@@ -186,7 +187,7 @@ def test_a_job_that_would_wait_for_another_study_gives_its_gpu_back(cluster, stu
     store = Store(study.folder / "results/_store")
     (in_fp32,) = store.root.glob("runs/*")
     shutil.rmtree(study.results / "runs")
-    study.configure(device="cuda")
+    study.configure(device="cuda", cluster={"check": False})
     log = study.results / "logs/train/moirai/ets/seed42.log"
     with store.claim(key_of(in_fp32)), (study.folder / "output").open("w") as output:
         snakemake = study.start("train", *PROFILE, environment=cluster.environment, output=output)
@@ -198,4 +199,5 @@ def test_a_job_that_would_wait_for_another_study_gives_its_gpu_back(cluster, stu
     assert snakemake.wait(120) == 0, (study.folder / "output").read_text()
     jobs = [(job["Partition"], job.get("TresPerJob"), job["JobState"]) for job in cluster.jobs()]
     assert jobs == [("cards", "gres:gpu:1", "FAILED"), ("cores", None, "COMPLETED")]
+    assert cluster.submitted.read_text().count("--signal=TERM@120") == 2
     assert "taken from" in log.read_text()

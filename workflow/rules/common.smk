@@ -11,6 +11,7 @@ from mixpick.layout import Run
 from mixpick.locations import PACKAGE
 from mixpick.study import costs
 from mixpick.study.analysis_recipes import AnalysisRecipes
+from mixpick.study.check_command import setup_of, subjects_of
 from mixpick.study.folder import StudyFolder
 from mixpick.study.job import was_deferred
 from mixpick.study.loading import load_study
@@ -60,6 +61,7 @@ wildcard_constraints:
     seed=r"0|[1-9]\d*",
     proxy=r"0|[1-9]\d*",
     shard=r"\d{5}",
+    setup=r"[0-9a-f]+",
 
 
 def run_of(wildcards):
@@ -147,20 +149,27 @@ def reading_mb(wildcards):
     return costs.reading_mb(Path(path).expanduser()) if path else 4000
 
 
-def model_needs(estimate, result_of):
-    def cost(wildcards):
-        scored = [BENCHMARKS[wildcards.scored]] if "scored" in wildcards.keys() else []
-        return estimate(study, wildcards.model, *scored)
+def device_needs(cost, only_waits=lambda wildcards: False, warned=False):
+    """The resources of a job that runs a model. One that only waits for another gets no GPU."""
+    site, gpu = study.cluster, study.device != "cpu"
 
     def placed(resource):
         # `attempt` makes Snakemake ask again before each retry.
         def value(wildcards, attempt):
-            gpu = workflow.local_exec or not was_deferred(result_of(wildcards))
-            return study.cluster.placement(gpu).get(resource)
+            if workflow.local_exec:  # The site's way of asking for a card means nothing here.
+                return int(gpu) if resource == "gpu" else None
+            return site.placement(gpu and not only_waits(wildcards), warned).get(resource)
 
         return value
 
-    on_gpu = study.cluster.placement(gpu=True) if study.device != "cpu" else {}
+    names = {*site.placement(False), *site.placement(gpu, warned), *["gpu"] * gpu}
     resources = needs(lambda w: cost(w).mem_mb, lambda w: cost(w).minutes_to_request)
-    placement = {name: placed(name) for name in (*study.cluster.placement(False), *on_gpu)}
-    return resources | (placement if on_gpu else {}) | {"device": study.device}
+    return resources | {name: placed(name) for name in sorted(names)} | {"device": study.device}
+
+
+def model_needs(estimate, result_of, warned=False):
+    def cost(wildcards):
+        scored = [BENCHMARKS[wildcards.scored]] if "scored" in wildcards.keys() else []
+        return estimate(study, wildcards.model, *scored)
+
+    return device_needs(cost, lambda wildcards: was_deferred(result_of(wildcards)), warned)

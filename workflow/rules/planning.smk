@@ -4,19 +4,22 @@ Snakemake goes by file times and by its notes in .snakemake/, and a kill can mak
 has no hook between reading a workflow and planning it, so this file reaches into its objects.
 """
 
-import shutil
 import time
 from contextlib import nullcontext
+from functools import cache
+from queue import SimpleQueue
 
 from snakemake.exceptions import WorkflowError
-from snakemake.iocontainers import Wildcards
+from snakemake.iocontainers import ResourceList, Wildcards
 from snakemake.jobs import Job as SnakemakeJob
 from snakemake.settings.types import RerunTrigger
 
 from mixpick.corpus.space import require_space
 from mixpick.errors import EXPECTED, described, unknown
+from mixpick.models.cards import visible_cards
 from mixpick.store.results import Need
 from mixpick.study import workers
+from mixpick.study.cluster import require_one_gpu
 from mixpick.study.job import Job, machine_of, reuse_in_process
 from mixpick.study.plan import Plan
 from mixpick.study.status import why_stopped
@@ -27,9 +30,15 @@ RESULT_OF_RULE = {}
 state = {}
 
 
-def expected_precision():
+@cache
+def local_cards():
+    """The GPUs of this machine, or None if the jobs run elsewhere."""
     on_this_machine = workflow.execution_settings and workflow.local_exec and not workflow.remote_exec
-    has_no_gpu = study.device == "auto" and on_this_machine and not shutil.which("nvidia-smi")
+    return visible_cards() if on_this_machine else None
+
+
+def expected_precision():
+    has_no_gpu = study.device == "auto" and local_cards() == []
     return "fp32" if study.device == "cpu" or has_no_gpu else "bf16"
 
 
@@ -49,10 +58,33 @@ def wanted_by(dag):
 
 def require_forceable(names):
     """Forcing a target such as `train` would compute nothing, and say nothing of it."""
-    makers = [*RESULT_OF_RULE, "download_published"]
+    makers = [*RESULT_OF_RULE, "download_published", "check_device"]
     for name in map(str, names):
         if "/" not in name and name not in makers:
             raise unknown("rule to force", name, makers)
+
+
+def require_one_gpu_for_each_job():
+    for each in workflow.rules:
+        for name in ("gpu", "gres"):
+            # Only what the user has set is `raw`: the rules' own requests are functions.
+            if name in each.resources and each.resources[name].raw is not None:
+                require_one_gpu(name, each.resources[name].raw)
+
+
+def prepare_for_gpus():
+    """It must come before the scheduler is built, which heeds no resource that is declared later."""
+    if workflow.local_exec:
+        # Each job sizes its batches to the memory of its card, and so must have that to itself.
+        cards = local_cards() or [None]
+        wanted = workflow.global_resources.get("gpu")
+        cards = cards[: (wanted and wanted.value) or None]
+        workflow.register_resource("gpu", len(cards))
+        state["free cards"] = SimpleQueue()
+        for card in cards:
+            state["free cards"].put(card)
+    if study.cluster.check:
+        state["check"] = [f"{RESULTS}/checks/{setup_of(study, local_cards())}.txt"]
 
 
 def plan_then_build_dag(build_dag=workflow._build_dag):
@@ -67,6 +99,9 @@ def plan_then_build_dag(build_dag=workflow._build_dag):
                     "code, see `mixpick harmless --help`. An upgrade needs no such step."
                 )
             require_forceable(workflow.dag_settings.forcerun)
+            require_one_gpu_for_each_job()
+            if expected_precision() != "fp32":
+                prepare_for_gpus()
             if not workflow.dryrun:
                 state["lock"] = folder.lock_for_running()
             state["plan"] = Plan(analysis, expected_precision(), forced)
@@ -104,7 +139,8 @@ def inputs_of(result_of, more=list):
         result = result_of(wildcards)
         if "plan" in state and not is_due(result):
             return []
-        return [*(str(path) for need in result.needs for path in need.paths), *more()]
+        paths = [str(path) for need in result.needs for path in need.paths]
+        return [*paths, *more(), *(state.get("check", ()) if result.on_device else ())]
 
     return inputs
 
@@ -161,6 +197,18 @@ def without_a_new_python(script):
     return run
 
 
+def on_a_card_of_its_own(run_func):
+    def run(input, output, params, wildcards, threads, resources, *more):
+        card = state["free cards"].get()
+        try:
+            resources = ResourceList(fromdict={**dict(resources.items()), "card": card})
+            return run_func(input, output, params, wildcards, threads, resources, *more)
+        finally:
+            state["free cards"].put(card)
+
+    return run
+
+
 def points_to_write(jobs):
     shards = (
         (job, Path(file))
@@ -187,9 +235,8 @@ onstart:
     for each in workflow.rules:
         if "job" in each.params.keys():
             each.run_func = without_a_new_python(each.run_func)
-    # Jobs size their batches to the memory of the GPU, so on one machine they take turns.
-    if workflow.local_exec and shutil.which("nvidia-smi") and "gpu" not in workflow.global_resources:
-        workflow.register_resource("gpu", 1)
+        if "free cards" in state and "device" in each.resources and each.resources["device"] != "cpu":
+            each.run_func = on_a_card_of_its_own(each.run_func)
     # Work longer than the time limit resumes in retries. Only now is it known whether there are any.
     for name, estimate in {"train_model": costs.training, "evaluate_model": costs.evaluation}.items():
         if workflow.get_rule(name).restart_times:

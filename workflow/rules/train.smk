@@ -12,8 +12,7 @@ rule train_model:
         f"{RESULTS}/logs/train/{RUN}.log",
     threads: study.threads
     resources:
-        **model_needs(costs.training, trained),
-        slurm_extra=study.cluster.time_warning(),
+        **model_needs(costs.training, trained, warned=True),
         checkpoint_seconds=round(60 * study.cluster.checkpoint_minutes),
     conda:
         ENVIRONMENT

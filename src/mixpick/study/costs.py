@@ -1,14 +1,15 @@
 """Estimates of what a study's jobs cost. They size the requests to SLURM, and inform the user.
 
-They come from counting arithmetic at an assumed speed, so expect them within a factor of two.
+They count arithmetic, at the speed that `mixpick check` measured or else at an assumed one.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 from mixpick.study.schema import Study
+from mixpick.study.speeds import measured_speed
 
 _CORE_FLOPS = 30e9
 _GENERATED_POINTS_PER_CORE_MINUTE = 5e8
@@ -40,9 +41,14 @@ def reading_mb(path: Path | None) -> float:
     return _PROCESS_MB + min(growth * path.stat().st_size / 1e6, 22_000)
 
 
-def _minutes(study: Study, flops: float) -> float:
+def _flops(study: Study, model: str) -> tuple[float, float]:
+    """The operations of a second, in training and in forecasts."""
     on_cpu = study.device == "cpu"
-    return flops / (_CORE_FLOPS * study.threads if on_cpu else study.cluster.gpu_tflops * 1e12) / 60
+    if speed := measured_speed(study, model):
+        cores = study.threads / speed.threads if on_cpu else 1
+        return cores * speed.training_flops, cores * speed.forecast_flops
+    assumed = _CORE_FLOPS * study.threads if on_cpu else study.cluster.gpu_tflops * 1e12
+    return assumed, assumed
 
 
 def _model_mb(study: Study, model: str) -> float:
@@ -53,7 +59,9 @@ def _model_mb(study: Study, model: str) -> float:
 
 def training(study: Study, model: str, share: float = 1) -> Cost:
     settings, length = study.model(model), study.length_of(model)
-    minutes = _minutes(study, share * settings.training.steps * settings.step_flops(length))
+    minutes = (
+        share * settings.training.steps * settings.step_flops(length) / _flops(study, model)[0] / 60
+    )
     if study.device != "cpu":
         minutes += _COMPILE_MINUTES
     # The mapped shards count against a job's memory, and would be read again if they did not fit.
@@ -64,7 +72,7 @@ def evaluation(study: Study, model: str, benchmark: str | None = None) -> Cost:
     forecasts, horizon = study.all_benchmarks[benchmark].kind.size
     flops = forecasts * study.model(model).forecast_flops(horizon)
     return Cost(
-        _minutes(study, flops) + forecasts / _FORECASTS_PER_CORE_MINUTE,
+        flops / _flops(study, model)[1] / 60 + forecasts / _FORECASTS_PER_CORE_MINUTE,
         _model_mb(study, model) + _PROCESS_MB,
     )
 
@@ -74,6 +82,10 @@ def proxy(study: Study, model: str) -> Cost:
     minutes, mem_mb = training(study, model, share)
     seeds = len(study.search.seeds or [study.seed]) if study.search else 1
     return Cost(seeds * (minutes + share * evaluation(study, model).minutes), mem_mb)
+
+
+def check(study: Study, models: Collection[str]) -> Cost:
+    return Cost(_COMPILE_MINUTES * len(models), max(_model_mb(study, model) for model in models))
 
 
 def further_jobs(study: Study, estimate: Callable[[Study, str], Cost]) -> int:
@@ -105,11 +117,13 @@ def summary(study: Study) -> str:
         f"core-hours  {core_hours:,.1f}",
     ]
     if study.device == "cpu":
-        return "\n".join([*lines, "GPU-hours   0"])
-    return "\n".join(
-        [
-            *lines,
-            f"GPU-hours   {train + evaluate:,.1f}, of which {train:,.1f} in training, "
-            f"assuming {study.cluster.gpu_tflops:g} TFLOP/s (cluster.gpu_tflops)",
-        ]
-    )
+        lines.append("GPU-hours   0")
+    else:
+        lines.append(f"GPU-hours   {train + evaluate:,.1f}, of which {train:,.1f} in training")
+    for model in study.model_names:
+        if speed := measured_speed(study, model):
+            lines.append(f"speed       {model}: measured on {speed.hardware}")
+        elif study.device != "cpu":
+            tflops = f"{study.cluster.gpu_tflops:g} TFLOP/s (cluster.gpu_tflops)"
+            lines.append(f"speed       {model}: assuming {tflops}")
+    return "\n".join(lines)

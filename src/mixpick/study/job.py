@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from filelock import Timeout
 
 from mixpick.errors import EXPECTED, MixpickError, described
-from mixpick.jobs import Deferred, State, job_log, read_status, write_status
+from mixpick.jobs import Deferred, State, job_log, read_status, use_card, write_status
 from mixpick.logs import logger
+from mixpick.models.cards import slurm_gave_a_gpu
 from mixpick.plugins import load_module
 from mixpick.store.components import component
 from mixpick.store.entries import Damaged, Entry, Store
@@ -56,6 +57,7 @@ def reuse_in_process(job: Job) -> bool:
 
 def run(job: Job, machine: Machine) -> None:
     """A failure ends the process."""
+    use_card(machine.card)
     only_waits = "SLURM_JOB_ID" in os.environ and was_deferred(job.result)
     with job_log(job.result.log):
         result, store, folder = job.result, Store(job.store), StudyFolder(job.study)
@@ -82,7 +84,7 @@ def _claim(store: Store, result: Result) -> Iterator[None]:
     try:
         claim.acquire(blocking=False)
     except Timeout:
-        if os.environ.get("SLURM_GPUS_ON_NODE", "0") != "0":
+        if slurm_gave_a_gpu():
             raise Deferred("another job is making it, so a job without a GPU will wait") from None
         logger.warning("%s: waiting for another job that is making it", result.path)
         claim.acquire(poll_interval=0.5)
@@ -93,10 +95,10 @@ def _claim(store: Store, result: Result) -> Iterator[None]:
 
 
 def _set_up_device(machine: Machine) -> str:
-    from mixpick.models.devices import pick_device, precision, use_threads
+    from mixpick.models.devices import precision, require_device, use_threads
 
     use_threads(machine.threads)
-    return precision(pick_device(machine.device))
+    return precision(require_device(machine.device))
 
 
 def _make(job: Job, machine: Machine, precision: str | None, followed: list[str]) -> None:
@@ -175,4 +177,4 @@ def machine_of(threads: int, resources: Any) -> Machine:
     """From a rule's resources. The device is one of them, since naming it anew reruns nothing."""
     default = Machine()
     seconds = resources.get("checkpoint_seconds", default.checkpoint_seconds)
-    return Machine(threads, resources.get("device", default.device), seconds)
+    return Machine(threads, resources.get("device", default.device), seconds, resources.get("card"))

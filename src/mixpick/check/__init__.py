@@ -1,0 +1,1 @@
+"""Checking that a device trains and forecasts correctly, and measuring its speed."""

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Every GPU figure: speed beside upstream, the paper's projected GPU-hours, and one full-size run
-# beside the authors'. Arguments go to Snakemake, as in: --config 'benchmark={tasks: [m4_weekly]}'
+# Every part of gpu.py in turn, on $PYTHON or else python3. Arguments go to each part.
 set -euo pipefail
-cd "$(dirname "$0")/.."
-run() { python3 bootstrap.py --group benchmark "$@"; }
+part() { "${PYTHON:-python3}" "$(dirname "$0")/gpu.py" "$@"; }
 
-run python -c 'from mixpick.models.devices import pick_device; pick_device("cuda")'
-run python benchmarks/models.py
-run snakemake tables --cores all --configfile benchmarks/studies/kernelsynth.yaml "$@"
-cat results/kernelsynth-released/tables/beside_published*.md
+part check "$@"
+failed=0
+for name in {chronos,moirai}-{training,forecasting} hours moirai-{mixed11,mixplus} scout; do
+    part "$name" "$@" || failed=1
+done
+exit $failed

@@ -2,6 +2,7 @@
 
 Their wheels hold no training script, so these loops are ours, around their models, transforms,
 tokenizer and packer. Each function returns a callable that does one piece of work and counts it.
+Each imports its own library, since a machine may have only one of the two.
 """
 
 from collections.abc import Callable, Iterator
@@ -11,18 +12,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import torch
-from chronos import ChronosPipeline
 from gluonts.dataset.common import FileDataset
 from gluonts.transform import ExpectedNumInstanceSampler, InstanceSplitter
 from torch.utils.data import DataLoader, IterableDataset
-from uni2ts.data.loader import DataLoader as PackingLoader
-from uni2ts.data.loader import PackCollate
-from uni2ts.loss.packed import PackedNLLLoss
-from uni2ts.model.moirai import MoiraiForecast, MoiraiModule, MoiraiPretrain
-from uni2ts.transform import GetPatchSize
-from uni2ts.transform.patch import FixedPatchSizeConstraints
 
 Work = Callable[[], int]
+Forecast = Callable[[list[np.ndarray]], int]
 CROPS_IN_A_ROW, PACKED_AT_ONCE = 36.5, 192
 
 
@@ -69,6 +64,8 @@ def _trainer(
 def chronos_training(
     folder: Path, shard: Path, batch: int, device: torch.device, bf16: bool
 ) -> Work:
+    from chronos import ChronosPipeline
+
     pipeline = ChronosPipeline.from_pretrained(folder)
     sampler = ExpectedNumInstanceSampler(
         num_instances=1, min_instances=1, min_past=60, min_future=64
@@ -100,6 +97,13 @@ def chronos_training(
 def moirai_training(
     folder: Path, shard: Path, batch: int, device: torch.device, bf16: bool
 ) -> Work:
+    from uni2ts.data.loader import DataLoader as PackingLoader
+    from uni2ts.data.loader import PackCollate
+    from uni2ts.loss.packed import PackedNLLLoss
+    from uni2ts.model.moirai import MoiraiModule, MoiraiPretrain
+    from uni2ts.transform import GetPatchSize
+    from uni2ts.transform.patch import FixedPatchSizeConstraints
+
     network = MoiraiModule.from_pretrained(folder)
     pretraining = MoiraiPretrain(2, 0.15, 0.5, 128, 50_000, 1000, module=network)
     transform = pretraining.train_transform_map[None]()
@@ -129,26 +133,26 @@ def moirai_training(
     return _trainer(network, loss_and_count, iter(loader), 1, device, bf16)
 
 
-def chronos_forecasting(
-    folder: Path, contexts: list[np.ndarray], horizon: int, device: torch.device, bf16: bool
-) -> Work:
+def chronos_forecasting(folder: Path, horizon: int, device: torch.device, bf16: bool) -> Forecast:
+    from chronos import ChronosPipeline
+
     pipeline = ChronosPipeline.from_pretrained(folder)
     pipeline.model.to(device, torch.bfloat16 if bf16 else torch.float32)
     size = 256 if device.type == "cuda" else 4
-    series = torch.tensor(np.array(contexts[:size]))
-    return lambda: len(pipeline.predict(series, horizon))
+    return lambda contexts: len(pipeline.predict(torch.tensor(np.array(contexts[:size])), horizon))
 
 
-def moirai_forecasting(
-    folder: Path, contexts: list[np.ndarray], horizon: int, device: torch.device, bf16: bool
-) -> Work:
+def moirai_forecasting(folder: Path, horizon: int, device: torch.device, bf16: bool) -> Forecast:
+    from uni2ts.model.moirai import MoiraiForecast, MoiraiModule
+
     forecast = MoiraiForecast(
         horizon, 1, 0, 0, 512, None, MoiraiModule.from_pretrained(folder), 32, 20
     )
     predictor = forecast.create_predictor(512 if device.type == "cuda" else 32, device.type)
-    entries = [{"start": pd.Period("2000", "h"), "target": context} for context in contexts]
+    start = pd.Period("2000", "h")
 
-    def work() -> int:
+    def work(contexts: list[np.ndarray]) -> int:
+        entries = [{"start": start, "target": context} for context in contexts]
         with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
             return len(list(predictor.predict(entries)))
 

@@ -61,13 +61,21 @@ def write_sales(path: Path, count: int) -> None:
             level = np.exp(random.normal(0, 0.01, week.shape).cumsum(1))
             sales = random.poisson(random.uniform(1, 200, (len(names), 1)) * week * level)
             ids = names.take(np.arange(len(names)).repeat(DAYS))
-            file.write_table(pa.table([ids, np.tile(days, len(names)), sales.ravel() * 1.0], schema=schema))
+            file.write_table(
+                pa.table([ids, np.tile(days, len(names)), sales.ravel() * 1.0], schema=schema)
+            )
 
 
 def command(count: int, repeats: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         write_sales(Path(folder, "sales.parquet"), count)
-        words = ["mixpick", "forecast", "sales.parquet", f"--horizon={HORIZON}", "--out=out.parquet"]
+        words = [
+            "mixpick",
+            "forecast",
+            "sales.parquet",
+            f"--horizon={HORIZON}",
+            "--out=out.parquet",
+        ]
         seconds = []
         for _ in range(repeats):
             started = time.perf_counter()

@@ -53,11 +53,17 @@ def simulate(case: Case, trials: int, seed: int = 0) -> tuple[float, float, floa
         ties += 1
         if seeds := advise(*first, datasets).seeds:
             more = (runs(seeds - case.seeds, truth) for truth in truths)
-            settled.append(interval(*map(np.vstack, zip(first, more, strict=True)), datasets).high < 0)
+            settled.append(
+                interval(*map(np.vstack, zip(first, more, strict=True)), datasets).high < 0
+            )
             advised.append(seeds)
     return float(np.mean(settled)), float(np.median(advised)), len(advised) / ties
 
 
 if __name__ == "__main__":
     for case in CASES:
-        print("{}: {:.0%} settled, by {:.0f} seeds; {:.0%} of ties got a number".format(case, *simulate(case, 1500)))
+        print(
+            "{}: {:.0%} settled, by {:.0f} seeds; {:.0%} of ties got a number".format(
+                case, *simulate(case, 1500)
+            )
+        )

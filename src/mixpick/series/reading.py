@@ -26,6 +26,7 @@ from mixpick.series.layout import find_layout, require_remarks
 from mixpick.series.lists import listed_series, stored_frequency
 from mixpick.series.missing import refuse_codes, without_codes
 from mixpick.series.numbers import read_numbers
+from mixpick.series.pieces import split_by_series
 from mixpick.series.settings import MOST_POINTS, ReadingOptions
 from mixpick.series.tables import LISTS, Table, as_mask, count_cells, listed
 from mixpick.series.times import Times, read_times
@@ -93,7 +94,31 @@ def read_series(
     """
     options = ReadingOptions.parse(options or {})
     source = data if isinstance(data, pd.DataFrame) else Path(data).expanduser()
-    table = read_table(source, options.sheet)
+    own = _in_pieces(source, options) if isinstance(source, Path) else None
+    own = own or _from_table(read_table(source, options.sheet), options)
+    path = source if isinstance(source, Path) else Path("the DataFrame")
+    series = {name: own.series[name] for name in sorted(own.series) if len(own.series[name])}
+    if not series:
+        raise MixpickError(f"{path} holds no value")
+    if empty := [name for name in own.series if name not in series]:
+        own.left_out.append(listed("empty series", empty))
+    if "none" not in (options.missing or ()):
+        refuse_codes(path, series, options.missing or ())
+    if len(set(map(str.casefold, series))) < len(series):
+        logger.warning("%s: names that differ only in letter case are separate series", path)
+    own = replace(own, series=series)
+    # Where no logging is set up, as in a plain script, Python shows only warnings.
+    level = logging.WARNING if own.left_out or not reading_logger.hasHandlers() else logging.INFO
+    reading_logger.log(level, "%s: %s", path, own.summary())
+    if coarser := [name for name, values in series.items() if _is_coarser(values)]:
+        logger.warning(
+            "%s is read at the frequency %s, at which %d series are mostly gaps, such as %r",
+            *(path, own.freq, len(coarser), coarser[0]),
+        )
+    return own
+
+
+def _from_table(table: Table, options: ReadingOptions) -> OwnData:
     target = table.find("target")
     if target is not None and isinstance(table.columns[target].type, LISTS):
         _require_points(table, count_cells(table.columns[target]))
@@ -107,23 +132,32 @@ def read_series(
         )
     else:
         own = _from_rows(table, options)
-    series = {name: own.series[name] for name in sorted(own.series) if len(own.series[name])}
-    if not series:
-        raise MixpickError(f"{table.path} holds no value")
-    if empty := [name for name in own.series if name not in series]:
-        table.left_out.append(listed("empty series", empty))
-    if "none" not in (options.missing or ()):
-        refuse_codes(table.path, series, options.missing or ())
-    own = replace(own, series=series, left_out=table.left_out)
-    # Where no logging is set up, as in a plain script, Python shows only warnings.
-    level = logging.WARNING if own.left_out or not reading_logger.hasHandlers() else logging.INFO
-    reading_logger.log(level, "%s: %s", table.path, own.summary())
-    if coarser := [name for name, values in series.items() if _is_coarser(values)]:
-        logger.warning(
-            "%s is read at the frequency %s, at which %d series are mostly gaps, such as %r",
-            *(table.path, own.freq, len(coarser), coarser[0]),
-        )
-    return own
+    return replace(own, left_out=table.left_out)
+
+
+def _in_pieces(path: Path, options: ReadingOptions) -> OwnData | None:
+    """None unless every piece is understood in the same way. The whole table then decides."""
+    whole, points = None, 0
+    try:
+        for table in split_by_series(path, options):
+            piece = _from_table(table, options)
+            whole = whole or replace(piece, series={}, times={}, spans={})
+            same = all(map(np.array_equal, piece.calendar or (), whole.calendar or ()))
+            same &= piece.left_out == whole.left_out and whole.series.keys().isdisjoint(
+                piece.series
+            )
+            if not same or (points := points + sum(map(len, piece.series.values()))) > MOST_POINTS:
+                return None
+            whole.series.update(piece.series)
+            whole.spans.update(piece.spans)
+            # Most series have the same dates, which would take as much memory as their values.
+            distinct: dict[bytes, np.ndarray] = {}
+            for name, times in piece.times.items():
+                key = times.tobytes()
+                whole.times[name] = distinct.setdefault(key, np.frombuffer(key, times.dtype))
+    except (ValueError, OSError, pa.ArrowException):
+        return None
+    return whole
 
 
 def _is_coarser(values: np.ndarray) -> bool:
@@ -243,8 +277,6 @@ def _names(table: Table, places: Sequence[int]) -> tuple[list[str], np.ndarray]:
     encoded = joined.dictionary_encode().combine_chunks()
     spelled = [unicodedata.normalize("NFC", name) for name in encoded.dictionary.to_pylist()]
     names, places_of_spelling = np.unique(np.array(spelled, object), return_inverse=True)
-    if len(set(map(str.casefold, names))) < len(names):
-        logger.warning("%s: names that differ only in letter case are separate series", table.path)
     return names.tolist(), places_of_spelling.astype(np.int32)[encoded.indices.to_numpy()]
 
 

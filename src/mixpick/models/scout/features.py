@@ -5,6 +5,7 @@ Nothing here depends on a series' level or unit, or on any point after the origi
 
 import math
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import NamedTuple, Self
 
@@ -21,6 +22,7 @@ LEVELS = 9
 _RECENT, _SPREAD_OUT, _SAME_PHASE = 24, 96, 12  # The sizes of the samples.
 _GENERAL_RATIOS, _PERIOD_RATIOS = 9, 6
 _LARGEST = 1e4
+_ORIGINS_AT_A_TIME = 16
 
 
 class Sizes(NamedTuple):
@@ -50,7 +52,9 @@ class Features(NamedTuple):
     """Positive numbers, to be read as logarithms. The candidates' errors come first."""
 
 
-def describe(rows: np.ndarray, origins: np.ndarray, leads: np.ndarray, periods: int) -> Features:
+def describe(
+    rows: np.ndarray, origins: np.ndarray, leads: np.ndarray, periods: int, threads: int = 1
+) -> Features:
     """`origins[i]` is a row of `rows` and its count of known points. `leads[i]` start at 1."""
     sizes = Sizes.of(periods)
     out = Features(
@@ -60,7 +64,17 @@ def describe(rows: np.ndarray, origins: np.ndarray, leads: np.ndarray, periods: 
         np.ones((*leads.shape, sizes.ratios), np.float32),
     )
     given = map(np.ascontiguousarray, (rows, origins, leads), (np.float64, np.int64, np.int64))
-    load_kernel()(*given, periods, *out)
+    (rows, origins, leads), kernel = given, load_kernel()
+
+    def fill(part: slice) -> None:
+        kernel(rows, origins[part], leads[part], periods, *(each[part] for each in out))
+
+    if threads == 1 or len(origins) <= _ORIGINS_AT_A_TIME:
+        fill(slice(None))
+    else:
+        starts = range(0, len(origins), _ORIGINS_AT_A_TIME)
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(fill, (slice(start, start + _ORIGINS_AT_A_TIME) for start in starts)))
     return out
 
 

@@ -100,8 +100,8 @@ class ScoutForecaster(Forecaster):
         pieces = []
         for start in range(0, horizon, _LEADS_AT_ONCE):
             leads = np.arange(start, min(start + _LEADS_AT_ONCE, horizon)) + 1
-            periods = self.network.settings.periods
-            centre, scale, *read = describe(rows, origins, np.tile(leads, (len(rows), 1)), periods)
+            periods, leads = self.network.settings.periods, np.tile(leads, (len(rows), 1))
+            centre, scale, *read = describe(rows, origins, leads, periods, torch.get_num_threads())
             features = (torch.from_numpy(each).to(self.device) for each in read)
             deciles = self.network.head(states[series, last], *features).cpu().numpy()
             pieces.append(centre[:, None] + scale[:, None] * deciles)

@@ -54,6 +54,7 @@ def write_files(size: Size) -> None:
             "train_models": ["moirai"],
             "seeds": list(range(size.seeds)),
             "benchmark": {"origin": "embedded", "competition_series": 10},
+            "questions": [{"corpus": "ets", "against": "mixed11"}],
             "analysis": {"feature_windows": max(size.windows // 3, 20)},
         },
         "own": shared
@@ -67,6 +68,13 @@ def write_files(size: Size) -> None:
             "extends": "synthetic.yaml",
             "own_generators": {"walk": "mine:walk"},
             "train_on": ["walk"],
+            "questions": [],
+        },
+        "mixplus": {
+            "extends": "synthetic.yaml",
+            "windows": 3 * size.windows,
+            "train_on": ["mixplus"],
+            "questions": [],
         },
         "search": {
             "extends": "synthetic.yaml",
@@ -75,6 +83,7 @@ def write_files(size: Size) -> None:
         "crosscheck": {
             "extends": "synthetic.yaml",
             "train_on": ["ets"],
+            "questions": [],
             "crosscheck": {"most_forecasts": max(size.series // 10, 10)},
         },
     }

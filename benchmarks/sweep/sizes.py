@@ -36,8 +36,9 @@ NETWORKS = {
         "horizon": HORIZON,
     },
     "moirai": {"width": 192, "depth": 3, "patch_sizes": [16, 32]},
+    "scout": {"periods": 2, "width": 48, "depth": 2, "heads": 3, "patch": 20},
 }
-FORECASTS = {"chronos": {"samples": 10}, "moirai": {"context": 200, "patch_size": 16}}
+FORECASTS = {"chronos": {"samples": 10}, "moirai": {"context": 200, "patch_size": 16}, "scout": {}}
 
 
 def training(model: str, size: Size) -> dict:

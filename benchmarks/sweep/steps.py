@@ -42,10 +42,12 @@ def steps(size_name: str, size: Size) -> Iterator[Step]:
     yield prepare("files", size_name)
     yield from _planning()
     yield from _generating(size)
+    yield from _generating_more(size)
     yield from _analysing(size_name)
     yield from _own_data()
     for model in NETWORKS:
         yield from _modelling(model, size)
+    yield from _forecasting()
     yield workflow("Search", "search", "results/search/search/learned-moirai.json")
     yield workflow("", "crosscheck", "evaluate")
     yield workflow("Crosscheck", "crosscheck", "crosscheck")
@@ -71,6 +73,29 @@ def _generating(size: Size) -> Iterator[Step]:
     yield workflow("Own generator", "own-generator", "generate")
 
 
+def _generating_more(size: Size) -> Iterator[Step]:
+    count, length = 3 * size.windows, size.length
+    yield command("", "generate mixplus --count 200 --out compiled.npy")
+    yield workflow("Generate mixplus", "mixplus", "generate")
+    options = f"--count {count} --length {length} --out plus.arrow"
+    yield command("Generate mixplus", f"generate mixplus {options}")
+    yield python(
+        "Generate mixplus", "import mixpick", f"mixpick.generate('mixplus', {count}, {length=})"
+    )
+    yield command("Preview", f"preview mine:walk --length {length} --out preview")
+
+
+def _forecasting() -> Iterator[Step]:
+    options = f"series.csv --horizon {HORIZON} --out forecasts.csv"
+    yield command("Forecast", f"forecast {options}")
+    yield python("Forecast", "import mixpick", f"mixpick.forecast('series.csv', {HORIZON})")
+    yield command("Forecast and plot", f"forecast {options} --plot forecasts.png")
+    scores = "results/own/references/seasonal-quantiles/all_results.csv"
+    yield workflow("Score a reference", "own", scores)
+    yield _evaluating("Score a reference", "'seasonal-quantiles'")
+    yield command("Check", "check own.yaml")
+
+
 def _analysing(size_name: str) -> Iterator[Step]:
     one_run = "results/synthetic/runs/moirai/ets/seed0/all_results.csv"
     yield workflow("Manifests", "synthetic", "corpora")
@@ -83,6 +108,7 @@ def _analysing(size_name: str) -> Iterator[Step]:
         "from mixpick.report.command import Path, tables_command",
         "tables_command(Path('results/synthetic'), Path('tables-python'), replicates=10_000)",
     )
+    yield command("Tables of two studies", "tables results/synthetic results/synthetic --out both")
     yield workflow("Figures and report", "synthetic", "all")
     yield command("Status", "status synthetic.yaml")
 

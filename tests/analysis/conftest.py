@@ -147,6 +147,8 @@ def write_study(folder, scores, corpora, tasks=TASKS, small_scale=False, further
     by_length = {}
     for model, corpus, seed in scores:
         record = training(corpus, lengths.get(model))
+        if "kinds" in described:  # The compute of each size is worked out from real settings.
+            record["settings"] = {"network": {}, "training": {"steps": 30, "warmup_steps": 0}}
         write_json(layout.run(Run(model, corpus, seed)) / "training.json", record)
         by_length.setdefault(lengths.get(model), {})[corpus] = corpora[corpus]
     for length, used in by_length.items():

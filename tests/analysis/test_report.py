@@ -80,9 +80,10 @@ def test_the_report_is_readable_offline(browser, study, width):
 
 def test_the_report_leads_with_its_scale_and_the_answer(browser, study):
     page, _ = visit(browser, study, 1400)
-    assert "small-scale study, not the paper's ranking" in page.inner_text("header")
+    assert "small-scale study" in page.inner_text("header")
     assert page.locator("article h2").all_inner_texts() == [HOSTILE, HOSTILE]
-    assert page.locator("article").last.bounding_box()["y"] < 450
+    assert "the best reference, seasonal naive" in page.inner_text("#headline h2")
+    assert page.locator("article").last.bounding_box()["y"] < 600
     sections = page.eval_on_selector_all("section", "xs => xs.map(x => x.id)")
     assert sections == ["answer", *FIGURES, "tables", "omitted", "provenance"]
     assert page.locator("#omitted li").all_inner_texts() == [
@@ -122,7 +123,7 @@ def test_the_ranking_draws_the_scores_and_says_that_the_study_is_small(study):
         sorted([0.6, 0.9, 1, 1, 1.3, 2]), rel=0.02
     )
     assert [line.get_markerfacecolor() for line in marks].count("white") == 2
-    assert "not the paper's ranking" in figure.texts[0].get_text()
+    assert "A small-scale study." in figure.texts[0].get_text()
 
 
 @pytest.mark.parametrize("draw", [ranking.ranking, ranking.rank_shift, scores.domains, runs.losses])
@@ -162,7 +163,7 @@ def test_the_report_links_to_a_further_benchmark_and_back(browser, make_study, a
     folder = make_study({"walk": (1.2, 1), "wave": (0.9, 1)}, further=further)
     page, problems = visit(browser, analyse(analyse(folder, name)), 400)
     assert page.inner_text("article h2") == "wave"
-    assert page.inner_text("#benchmarks dd").startswith("walk. Lowest CRPS, without a verdict.")
+    assert page.inner_text("#benchmarks dd").startswith("walk. The best corpus, but there is no")
     assert "CRPS 0.500" in page.inner_text("#benchmarks dd")
     assert page.evaluate("document.documentElement.scrollWidth") <= 400
     assert problems == []

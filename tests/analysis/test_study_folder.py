@@ -164,11 +164,11 @@ def test_the_real_share_is_counted_from_the_manifest(study):
 def test_the_answer_names_the_best_its_ties_and_the_gain_over_real_data(study):
     found = answer_of(load_results(study))
     assert {found.best, found.findings["Tied with"][:-1]} == {"half", "most"}
-    assert found.standing == "Lowest CRPS, but tied"
+    assert found.standing == "The best corpus, but others are tied with it"
     assert found.findings["Better than"] == "real and mix."
     gain = found.findings["Against real data alone"]
-    assert gain.startswith("CRPS is 11.") and gain.endswith("better.")
-    assert found.findings["No verdict"] == "Seed noise not measured against walk."
+    assert gain.startswith("Better: its CRPS is 11.")
+    assert found.findings["No verdict"].startswith("Against walk, because one seed")
 
 
 def test_one_seed_gets_no_verdict_however_far_ahead(make_study):
@@ -177,14 +177,14 @@ def test_one_seed_gets_no_verdict_however_far_ahead(make_study):
     assert (comparison.verdict, comparison.adjusted_p) == (Verdict.ONE_SEED, None)
     found = answer_of(results)
     assert found.best == "half"
-    assert "among corpora with several seeds" in found.standing
+    assert "of those with several seeds" in found.standing
     assert "walk (0.100) scored lower" in found.findings["No verdict"]
 
 
 @pytest.mark.parametrize(("seeds", "scope"), [(3, ""), (1, " where there is a verdict")])
 def test_a_clear_margin_is_claimed_only_over_corpora_with_a_verdict(make_study, seeds, scope):
     results = load_results(make_study({"half": (0.5, 3), "real": (1, 3), "walk": (0.6, seeds)}))
-    assert answer_of(results).standing == f"Lowest CRPS, by a clear margin{scope}"
+    assert answer_of(results).standing == f"The best corpus, by a clear margin{scope}"
 
 
 def test_a_lead_that_fails_the_correction_is_not_settled(make_study):

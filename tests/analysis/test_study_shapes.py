@@ -66,7 +66,7 @@ def test_only_the_parts_that_a_model_left_out_are_weighed(study):
     }
     figures = {x["name"]: x for x in read_json(study / "figures/index.json")["figures"]}
     assert len(figures["leave_one_out"]["panels"]) == 2
-    assert len(figures["rank_shift"]["panels"]) == 2  # Only `tiny` shares two corpora with others.
+    assert "rank_shift" not in figures  # No two models share three corpora.
 
 
 def test_no_run_needs_the_studys_own_length(study):

@@ -114,12 +114,12 @@ def test_a_single_run_gives_what_it_can_and_says_what_it_cannot(make_study, publ
     results = load_results(make_study({"walk": (1.2, 1)}))
     tables = tabulate(results, published=published)
     assert [table.name.split("_")[0] for table in tables.made] == [
-        "ranking",
+        *("ranking", "references"),
         *("table01", "table16", "table19", "table22"),
     ]
     assert tables.omitted["Table 17"] == "no corpus holds real data"
     assert "shares no task" in tables.omitted["The tables beside the authors'"]
-    assert not any(cell.bold for row in tables.made[1].cells for cell in row)
+    assert not any(cell.bold for row in tables.made[2].cells for cell in row)
 
 
 @settings(max_examples=20)

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from mixpick.benchmark import command, trained
+from mixpick.benchmark import trained
 from mixpick.benchmark import windows as windows_module
 from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.evaluation import evaluate
@@ -18,6 +18,7 @@ from mixpick.benchmark.windows import Windows
 from mixpick.errors import MixpickError
 from mixpick.models.forecaster import SamplingForecaster
 from mixpick.models.settings import SamplingSettings
+from mixpick.report import evaluate_command as command
 from mixpick.report.evaluate_command import evaluate_command
 from mixpick.series.gluonts_folders import write_dataset
 
@@ -244,7 +245,7 @@ def test_a_task_that_is_asked_for_must_be_there(run, toy_benchmark, tmp_path):
         )
     with pytest.raises(MixpickError, match="holds no data set of GIFT-Eval"):
         evaluate_command("seasonal-naive", tmp_path, tmp_path / "out.csv")
-    with pytest.raises(MixpickError, match="neither a model folder nor 'seasonal-naive'"):
+    with pytest.raises(MixpickError, match="the nearest valid one is 'seasonal-naive'"):
         evaluate_command("seasonal_naive", toy_benchmark, tmp_path / "out.csv")
 
 

@@ -3,10 +3,12 @@ import shutil
 
 import export_environments
 import pytest
-import write_configuration_reference as reference
+import write_configuration_reference
+import write_python_reference
 
 
-def test_the_configuration_reference_follows_the_schema():
+@pytest.mark.parametrize("reference", [write_configuration_reference, write_python_reference])
+def test_a_reference_page_follows_the_code(reference):
     assert reference.PAGE.read_text(encoding="utf-8") == reference.page()
 
 

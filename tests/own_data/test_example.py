@@ -10,6 +10,8 @@ import pandas as pd
 import pytest
 import yaml
 
+import mixpick
+from mixpick.benchmark.leaderboard import CRPS
 from mixpick.locations import PROJECT
 
 pytestmark = pytest.mark.slow
@@ -46,6 +48,13 @@ def test_a_csv_becomes_a_report_that_follows_edits_but_not_moves(tmp_path):
     report = (results / "report.html").read_text(encoding="utf-8")
     assert "employment.csv (frequency M, season 12, horizon 12, 148 series)" in report
     assert "zero-shot" not in report
+    assert "moirai trained on real loses to the best reference, scout." in report
+    assert "--model results/shrunk/runs/moirai/real/seed42/model" in report
+    ranking = pd.read_csv(results / "tables/ranking.csv").set_index("Corpus")
+    assert set(ranking.index) == {"real", "scout", "seasonal-quantiles", "seasonal naive"}
+    file = mixpick.Benchmark.open(folder / "downloads/employment.csv", horizon=12)
+    (ours,), (unit,) = (mixpick.evaluate(name, file) for name in ("scout", "seasonal-naive"))
+    assert ranking["CRPS"]["scout"] == pytest.approx(ours[CRPS] / unit[CRPS], rel=1e-5)
     assert pd.read_csv(results / "scores.csv")["task"].tolist() == ["employment/own/h12"]
     assert json.loads((results / "real/audit.json").read_text())["different_windows"] == 20_000
     months = pd.read_csv(folder / "downloads/employment.csv").dropna().groupby("Series_ID").size()
@@ -58,4 +67,4 @@ def test_a_csv_becomes_a_report_that_follows_edits_but_not_moves(tmp_path):
     (moved / "downloads/employment.csv").write_text(text)
     assert run(moved, "-n") == set()
     (moved / "downloads/employment.csv").write_text(text.replace("109086", "109087"))
-    assert {"prepare_benchmark", "sample_own", "train_model"} <= run(moved, "-n")
+    assert {"evaluate_reference", "sample_own", "train_model"} <= run(moved, "-n")

@@ -42,6 +42,11 @@ def test_an_install_plans_the_papers_study_and_runs_one_in_an_empty_folder(tmp_p
     assert f"{site}/mixpick/project/profiles/slurm" in plan
     assert "results/paper/runs/chronos/real25/seed44" in plan
     assert "results/quick/runs/moirai/real/seed43" in run("-n")
+    (work / "days.csv").write_text(
+        "date,y\n" + "".join(f"2024-01-{n:02},7\n" for n in range(1, 32))
+    )
+    call(home / "bin/mixpick", "forecast", "days.csv", "--horizon=1", "--out=out.csv", cwd=work)
+    assert '"2024-02-01",7,7,' in (work / "out.csv").read_text()
     if source == "wheel":
         shutil.copy(Path(__file__).with_name("miniature.yaml"), work)
         output = run("--configfile", "miniature.yaml", "--config", "train_on=[real]")

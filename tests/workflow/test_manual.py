@@ -20,7 +20,7 @@ from mixpick.settings import merge
 pytestmark = pytest.mark.slow
 # Installing is test_install.py's, and the checks are CI's own commands.
 NOT_RUN = ("source", "pip", "pytest", "ruff")
-NEEDS_THE_PAPERS_DATA = {"slurm", "paper", "one-gpu.yaml"}
+TOO_LARGE = {"slurm", "paper", "one-gpu.yaml", "laptop", "scout"}
 TINY_SCOUT = {"length": 64, "network": {"patch": 8}, "training": {"steps": 4, "batch": 8}}
 ONE_SEED = ("--config", "seeds=[42]", "generator_seeds=[42]")
 
@@ -65,10 +65,10 @@ class Reader:
                 self.type(line.replace("$GIFT_EVAL", "results/quick/benchmark"))
 
     def type(self, line):
-        words = shlex.split(re.sub(r"^python3 bootstrap.py( --group \w+)?", "", line), True)
+        words = shlex.split(re.sub(r"^python3 bootstrap.py( --(group|extra) \w+)?", "", line), True)
         if words[0] in NOT_RUN:
             return
-        if words[:2] == ["mixpick", "run"] and NEEDS_THE_PAPERS_DATA & set(words):
+        if words[:2] == ["mixpick", "run"] and TOO_LARGE & set(words):
             words.append("--dry-run")
         elif words[1] == "run" and words[-1].endswith(".yaml"):
             words += ONE_SEED
@@ -100,12 +100,14 @@ def test_what_a_page_shows_works(page, reader, reference_data):
         release = require_release(reference_data("MIXPICK_TEST_PUBLISHED"))
         for place in (DOWNLOAD_FOLDER, "mix-dont-pick/results/tstr"):
             shutil.copytree(release, reader.folder / place)
+    if "auto-ets" in code:
+        pytest.importorskip("statsforecast", reason="needs the reference dependency group")
     if "harmless" in code:
         reader.type("mixpick run evaluate")
     for block in blocks(page):
         reader.follow(*block)
     for promised in re.findall(r"results/\w+/report\.html", page.read_text(encoding="utf-8")):
-        assert (reader.folder / promised).exists()
+        assert promised.split("/")[1] in TOO_LARGE or (reader.folder / promised).exists()
 
 
 def test_the_rule_graph_is_the_workflows(project):

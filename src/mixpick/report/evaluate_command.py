@@ -17,7 +17,7 @@ from mixpick.benchmark.tasks import all_tasks
 from mixpick.benchmark.trained import as_predictor
 from mixpick.errors import MixpickError
 from mixpick.files import require_output
-from mixpick.models.registry import load_forecaster, locate
+from mixpick.models.registry import load_forecaster
 
 
 def evaluate_command(
@@ -40,7 +40,7 @@ def evaluate_command(
     require_output(out, (), [benchmark, *map(Path, references)])
     if model == UNIT and forecast:
         raise MixpickError(f"{model} takes no forecast settings, got {', '.join(forecast)}")
-    locate(model)
+    forecaster = None if model == UNIT else load_forecaster(model, forecast, device)
     filters: dict[str, Any] = {"tasks": tasks, "domains": domains, "terms": terms}
     chosen = Benchmark.open(benchmark, horizon=horizon, season=season, reading=reading, **filters)
     rivals = with_defaults(by_name(references), benchmark.is_file())
@@ -49,8 +49,7 @@ def evaluate_command(
         require_usable(each, chosen.name, chosen.tasks)
     lines = []
     scored: Predictor | str = UNIT
-    if model != UNIT:
-        forecaster = load_forecaster(model, forecast, device)
+    if forecaster:
         seed = forecaster.seed if seed is None else seed
         scored = predictor = as_predictor(forecaster, chosen.name, seed)
         used = {"context": predictor.context, **predictor.settings, "seed": seed}
@@ -66,7 +65,7 @@ def evaluate_command(
             score_reference(each, chosen, *theirs[name], device)
         rows = evaluate(scored, chosen, *own)
         lines.append(_summary(chosen, rows, evaluate(UNIT, chosen, *unit), season))
-        if theirs or model != UNIT:
+        if theirs or forecaster:
             from mixpick.report.evaluate_ranking import ranked_with_references  # It loads pandas.
 
             try:

@@ -34,6 +34,8 @@ from mixpick.series.times import Times, read_times
 
 @dataclass(frozen=True)
 class OwnData:
+    """The series of a file or a DataFrame. `read_series` returns it."""
+
     freq: str
     """In GIFT-Eval's spelling, such as `15T`, `H`, `B` or `M`; `SM` for half months; `step` where
     none is known."""

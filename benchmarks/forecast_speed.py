@@ -1,6 +1,6 @@
 """The shipped scout beside statsforecast's AutoETS, and `mixpick forecast` on one series and many.
 
-python3 bootstrap.py --group benchmark python benchmarks/forecasting.py [peer] [one] [many]
+python3 bootstrap.py --group benchmark python benchmarks/forecast_speed.py [peer] [one] [many]
 """
 
 import os

@@ -126,4 +126,5 @@ dependencies:
       - tzdata==2026.6
       - urllib3==2.8.1
       - wrapt==2.5.2
+      - xlsxwriter==3.3.8
       - yte==1.9.4

@@ -177,5 +177,6 @@ dependencies:
       - utilsforecast==0.2.17
       - wadler-lindig==0.1.8
       - wrapt==2.5.2
+      - xlsxwriter==3.3.8
       - yarl==1.25.1
       - yte==1.9.4

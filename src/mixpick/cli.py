@@ -146,7 +146,7 @@ def preview(names: tuple[str, ...], out: Path, study: str | None, length: int | 
 @main.command(name="forecast")
 @click.argument("data", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--horizon", type=click.IntRange(1), required=True, help="Steps to forecast.")
-@click.option("--out", type=_FILE, required=True, help="A .csv or .parquet file.")
+@click.option("--out", type=_FILE, required=True, help="A .csv, .xlsx or .parquet file.")
 @click.option(
     "--model",
     default="scout",

@@ -42,10 +42,17 @@ def test_the_headline_is_against_the_best_reference_of_each_metric(make_study):
         return against_references(compare(with_references(results, **levels)).standing).title
 
     assert title() == "moirai trained on walk beats the best reference, seasonal naive."
+    assert "does not beat the best reference, a" in title(a=0.658)
     assert title(a=0.9, b=0.5) == "moirai trained on walk loses to the best reference, b."
     assert title(a=(0.7, 0.9), b=(0.9, 0.5)).endswith(
         "reference, a, on CRPS. On MASE it loses to b."
     )
+
+
+def test_the_winner_may_have_one_seed(make_study):
+    results = load_results(make_study({"wave": (0.6, 1), "mix": (0.8, 3), "real": (0.9, 3)}))
+    title = against_references(compare(with_references(results, a=0.7)).standing).title
+    assert title == "moirai trained on wave beats the best reference, a."
 
 
 def test_one_run_against_a_reference_gets_students_interval(make_study):
@@ -191,6 +198,11 @@ def test_studies_share_tables_and_keep_apart_what_only_shares_a_name(make_study,
     assert [run.seed for run in joined.runs_of("moirai", "walk")] == [42, 43, 44]
     assert "from 9 runs" in tables_command([one, two], tmp_path, replicates=100)
 
+    def real(key):
+        provenance = keyed() | {"keys": {"real/audit.json": key}}
+        return replace(load_results(make_study({"real": (1, 1)}, provenance=provenance)), name="a")
+
+    assert join([real("x"), real("x"), real("y")]).trained("moirai") == ["real", "real (a)"]
     for path in two.glob("runs/*/*/*/training.json"):
         path.write_text(json.dumps(json.loads(path.read_text()) | {"steps": 60}))
     assert join([load_results(one), load_results(two)]).models == ["moirai", f"moirai ({two.name})"]

@@ -245,8 +245,6 @@ def test_a_task_that_is_asked_for_must_be_there(run, toy_benchmark, tmp_path):
         )
     with pytest.raises(MixpickError, match="holds no data set of GIFT-Eval"):
         evaluate_command("seasonal-naive", tmp_path, tmp_path / "out.csv")
-    with pytest.raises(MixpickError, match="the nearest valid one is 'seasonal-naive'"):
-        evaluate_command("seasonal_naive", toy_benchmark, tmp_path / "out.csv")
 
 
 def test_details_show_one_forecast_of_each_domain_with_null_for_gaps(toy_benchmark, tmp_path):

@@ -20,7 +20,9 @@ from mixpick.files import read_json
 LEVELS = np.arange(1, 10) / 10
 CODE = """
 import numpy as np
+calls = []
 def last_week(contexts, horizon, season):
+    calls.append(horizon)
     return [np.resize(context[-season:], horizon) for context in contexts]
 class Level:
     def predict(self, contexts, horizon):
@@ -156,6 +158,20 @@ def test_own_data_get_seasonal_quantiles_unless_that_is_null(here):
     assert scored(references={"seasonal-quantiles": None, "ets": "auto-ets"}) == ["ets"]
     assert not BenchmarkSettings.parse({"origin": "embedded"}).scored_references
     assert list(by_name(["a/model", "b/a/model", "../$(x)/all_results.csv"])) == ["a", "a-2", "x"]
+    assert list(by_name(["results/a/runs/moirai/real/seed42/model"])) == ["moirai-real-seed42"]
+
+
+def test_a_study_adds_to_and_removes_from_the_references_that_it_inherits(here):
+    (here / "a.yaml").write_text("name: a\nextends: quick\nbenchmark: {references: [scout, theta]}")
+
+    def scored(references):
+        study = mixpick.load_study("a.yaml", {"benchmark": {"references": references}})
+        return list(study.benchmark.scored_references)
+
+    assert scored({"theta": None, "auto": "auto-ets"}) == ["scout", "auto"]
+    assert scored(["auto-ets"]) == ["auto-ets"]
+    with pytest.raises(MixpickError, match="the name 'real' is already taken"):
+        scored({"real": "theta"})
 
 
 def test_the_parts_of_a_task_are_each_windows_share_of_its_errors(tmp_path):
@@ -182,6 +198,8 @@ def test_evaluate_says_so_if_the_model_loses_to_a_line_of_numpy(here):
     theirs = read_results("out.csv.references/seasonal-quantiles.csv")[CRPS].item()
     assert float(low) < 100 * (ours / theirs - 1) < float(high)
     assert re.findall(r"^(\S+(?: naive)?) +\d\.\d{3} ", said, re.M)[0] == "seasonal-quantiles"
+    assert run("evaluate", "rivals:Level", *options, "--reference", "rivals:last_week") == said
+    assert sys.modules["rivals"].calls == [7]
     assert "beats the best reference, seasonal naive" in run(
         "evaluate", "seasonal-quantiles", *options
     )

@@ -1,6 +1,7 @@
 """`mixpick forecast`: its files, its plot, and the weights that it uses by default."""
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from click.testing import CliRunner
@@ -62,6 +63,19 @@ def test_csv_and_parquet_hold_the_same_forecasts_and_no_formula(sales, tmp_path)
     np.testing.assert_allclose(exact["0.5"], sales.groupby("unique_id").tail(7)["y"])
 
 
+def test_every_name_is_text_in_a_workbook(sales):
+    found = mixpick.forecast(sales, 2, "seasonal-naive", out="out.xlsx")
+    header, *rows = openpyxl.load_workbook("out.xlsx").active.iter_rows()
+    assert [cell.value for cell in header] == list(found)
+    assert [(row[0].data_type, row[0].value) for row in rows] == [
+        ("s", x) for x in found["unique_id"]
+    ]
+    assert [row[1].value for row in rows] == list(found["ds"])
+    np.testing.assert_allclose(
+        [[cell.value for cell in row[2:]] for row in rows], found.iloc[:, 2:]
+    )
+
+
 def test_the_csv_tells_apart_the_hour_that_repeats(tmp_path):
     times = pd.date_range("2024-10-25", periods=54, freq="h", tz="Europe/Berlin")
     table = pd.DataFrame({"ds": times[:48], "y": np.arange(48)})
@@ -87,7 +101,7 @@ def test_the_plot_dates_the_past_and_the_forecast(alias, tmp_path, monkeypatch):
 
 def test_a_mistake_is_named_and_nothing_is_written(sales, tmp_path):
     words = "sales.csv", "--horizon", 7, "--out"
-    assert "must end in .csv or .parquet" in forecast(*words, "out.xlsx")
+    assert "must end in .csv, .xlsx or .parquet" in forecast(*words, "out.json")
     assert "would overwrite sales.csv" in forecast(*words, "sales.csv")
     assert "must end in .png, .pdf or .svg" in forecast(*words, "out.csv", "--plot", "plot.gif")
     assert "nearest valid one is 'scout'" in forecast(*words, "out.csv", model="scot")

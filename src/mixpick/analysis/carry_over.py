@@ -1,13 +1,14 @@
 """How well a study ranks the paper's synthetic corpora as the authors' full-size runs do."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from mixpick.analysis.cautions import SMALL_SCALE
 from mixpick.analysis.intervals import LEVEL
 from mixpick.analysis.release import MODELS
 from mixpick.analysis.results import EVEN_MIXTURE, Composition, Results
@@ -64,7 +65,13 @@ def carry_over(results: Results) -> list[CarryOver]:
     return found
 
 
-def measured_note(results: Results) -> str | None:
+def with_scale_note(results: Results) -> Results:
+    """For a small study, the note on what is known of its ranking at full size."""
+    note = _measured_note(results) or SMALL_SCALE
+    return replace(results, scale_note=note, cautions=[note, *results.cautions])
+
+
+def _measured_note(results: Results) -> str | None:
     """What was measured, for each model against the full-size one of its kind, or against both."""
     measured = []
     for model, kind, names, theirs in _matches(results):

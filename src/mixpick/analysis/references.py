@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mixpick.analysis.intervals import DataSets, interval, spread_within
+from mixpick.analysis.intervals import DataSets, Spread, interval, spread_within
 from mixpick.analysis.results import METRICS, Results
 from mixpick.analysis.verdicts import Comparison, Verdict, judged
 
@@ -20,16 +20,19 @@ class Standing:
     """By metric, the winner against the reference that is best on that metric."""
     gaps: dict[str, dict[str, Comparison]]
     """By model and reference, the reference's CRPS against that of the model's best corpus."""
+    allows_for_data: bool
+    """Whether the winner's intervals allow for the choice of data, and not only for seeds."""
 
 
 def standing(results: Results, best: Mapping[str, str]) -> Standing:
-    """`best` is each model's best corpus."""
-    model = min(best, key=lambda name: results.score(name, best[name]))
+    """`best` is the corpus that each model's ranking is measured from."""
+    leaders = ((model, results.ranked(model)[0]) for model in results.models)
+    model, winner = min(leaders, key=lambda each: results.score(*each))
     candidates = sum(len(results.trained(name)) for name in results.models)
     against_best = {}
     for metric in METRICS:
         rival = min(results.all_references, key=lambda x: results.reference_score(x, metric))
-        found = _against(results, model, best[model], rival, metric)
+        found = _against(results, model, winner, rival, metric)
         # Picking the winner flatters a win, and never a loss.
         tries = candidates if found.change < 0 else 1
         bounds = found.interval
@@ -38,7 +41,17 @@ def standing(results: Results, best: Mapping[str, str]) -> Standing:
         name: {x: _reversed(_against(results, name, corpus, x)) for x in results.all_references}
         for name, corpus in best.items()
     }
-    return Standing(model, best[model], against_best, gaps)
+    within = _within(results, model, winner, against_best["CRPS"].b, "CRPS")
+    return Standing(
+        model, winner, against_best, gaps, bool(within) or results.tasks["dataset"].nunique() > 1
+    )
+
+
+def _within(
+    results: Results, model: str, corpus: str, reference: str, metric: str
+) -> Spread | None:
+    sides = results.runs_of(model, corpus), [results.all_references[reference]]
+    return spread_within(*([run.parts(metric) for run in side] for side in sides))
 
 
 def _against(
@@ -48,8 +61,7 @@ def _against(
         results.log_scores(model, corpus, metric),
         results.reference_logs(reference, metric),
     )
-    sides = results.runs_of(model, corpus), [results.all_references[reference]]
-    within = spread_within(*([run.parts(metric) for run in side] for side in sides))
+    within = _within(results, model, corpus, reference, metric)
     bounds = interval(ours, theirs[None], DataSets(results.tasks["dataset"]), within, exact_b=True)
     change = float(np.expm1(ours.mean() - theirs.mean()))
     return Comparison(corpus, reference, change, bounds, None, Verdict.ONE_SEED)

@@ -1,15 +1,13 @@
 """Reading a study's results folder."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from mixpick.analysis.carry_over import measured_note
+from mixpick.analysis.carry_over import with_scale_note
 from mixpick.analysis.cautions import (
-    SMALL_SCALE,
     missing_season,
     unequal_budgets,
     uneven_training,
@@ -112,10 +110,7 @@ def load_results(folder: PathLike, benchmark: str | None = None) -> Results:
         questions=[tuple(each) for each in study.get("questions", [])],
         unit=baseline.unit,
     )
-    if not study["small_scale"]:
-        return results
-    note = measured_note(results) or SMALL_SCALE
-    return replace(results, scale_note=note, cautions=[note, *results.cautions])
+    return with_scale_note(results) if study["small_scale"] else results
 
 
 def write_scores(folder: PathLike, out: PathLike, benchmark: str | None = None) -> None:

@@ -49,7 +49,7 @@ def score_task(
             series, window = (index[chunk.start + broken[0]] for index in windows.places)
             raise MixpickError(
                 f"{predictor.name} forecast a value that is not finite on the task {task.key} "
-                f"(series {series}, window {window})"
+                f"(series {series}, window {window}). Contexts hold NaN where a series has a gap"
             )
         scorer.add(windows.labels[chunk], scales[chunk], forecast)
         if parts:
@@ -86,13 +86,15 @@ def evaluate(
     details: PathLike | None = None,
     *,
     progress_file: PathLike | None = None,
+    keep_progress: bool = False,
 ) -> list[dict[str, Any]]:
     """Score a model zero-shot, and return each task's raw metrics.
 
     `predictor` is a forecaster, or anything that `load_forecaster` takes.
     `results` names a CSV file to write in the leaderboard's format, and `details` a JSON file
     with a forecast from each domain. Until all tasks are scored, the finished ones are kept in
-    `progress_file`, by default beside `results`, from which the same call resumes.
+    `progress_file`, by default beside `results`, from which the same call resumes. With
+    `keep_progress` that file stays afterwards, so that repeating the call costs nothing.
     """
     predictor = _as_predictor(predictor, benchmark.name)
     illustrated = {task.domain: task for task in reversed(benchmark.tasks)}.values()
@@ -145,7 +147,7 @@ def evaluate(
         write_json(details, summary)
     if results:
         write_results(results, rows)
-    if unfinished:
+    if unfinished and not keep_progress:
         Path(unfinished).unlink(missing_ok=True)
     return rows
 

@@ -31,9 +31,18 @@ def by_name(references: Iterable[str]) -> dict[str, str]:
     for reference in dict.fromkeys(references):
         parts = re.split("[/:]", reference[:-4] if is_scores(reference) else reference)
         last = next((x for x in reversed(parts) if x.strip(".") not in ("", *_GENERIC_NAMES)), "")
+        if re.fullmatch(r"seed\d+", last):  # A run of a study.
+            last = "-".join(parts[: parts.index(last) + 1][-3:])
         name = re.sub("[^A-Za-z0-9_.-]+", "-", last).strip("-_.")[:60] or "reference"
         named[f"{name}-{len(named) + 1}" if name in named else name] = reference
     return named
+
+
+def as_mapping(given: Any) -> Any:
+    """A study's `references`, which may be one name or a list."""
+    names = [given] if isinstance(given, str) else given or []
+    is_list = isinstance(names, list | tuple) and all(isinstance(name, str) for name in names)
+    return by_name(names) if is_list else given
 
 
 def with_defaults(references: Mapping[str, str | None], is_own: bool) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """A reference's scores on a benchmark, whether they are computed or read from a leaderboard."""
 
 from pathlib import Path
+from typing import Any
 
 from mixpick.benchmark.benchmarks import Benchmark
 from mixpick.benchmark.evaluation import FORMAT_VERSION, evaluate
@@ -16,11 +17,11 @@ def score_reference(
     results: Path,
     details: Path,
     device: str,
-    progress_file: Path | None = None,
+    **resuming: Any,
 ) -> None:
     if is_scores(reference):
         write_results(results, leaderboard_rows(reference, benchmark.name, benchmark.tasks))
         write_json(details, {"format": FORMAT_VERSION, "benchmark": benchmark.name, "examples": []})
     else:
         forecaster = load_forecaster(reference, device=device)
-        evaluate(forecaster, benchmark, results, details, progress_file=progress_file)
+        evaluate(forecaster, benchmark, results, details, **resuming)

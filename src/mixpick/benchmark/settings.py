@@ -1,11 +1,11 @@
 """Which tasks a study is scored on, and where their data are."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, PositiveInt, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
 
 from mixpick.benchmark.origin import Origin
-from mixpick.benchmark.references import by_name, require_usable, with_defaults
+from mixpick.benchmark.references import as_mapping, require_usable, with_defaults
 from mixpick.benchmark.registry import ORIGINS, origin_of
 from mixpick.benchmark.tasks import Task
 from mixpick.series.settings import ReadingOptions
@@ -36,16 +36,11 @@ class BenchmarkSettings(Settings):
     competition_series: PositiveInt | None = None
     """For the embedded benchmark: score a fixed sample of this many series in each M3 and Tourism
     task, instead of all."""
-    references: dict[Name, str | None] = Field({}, max_length=100)
+    references: Annotated[dict[Name, str | None], BeforeValidator(as_mapping)] = Field(
+        {}, max_length=100
+    )
     """Forecasters to score and rank beside the runs (docs/references.md): a list, or a mapping
     from the names to show. Your own file also gets `seasonal-quantiles`, unless that is null."""
-
-    @field_validator("references", mode="before")
-    @classmethod
-    def _name_the_listed(cls, given: Any) -> Any:
-        listed = [given] if isinstance(given, str) else given or []
-        is_list = isinstance(listed, list | tuple) and all(isinstance(x, str) for x in listed)
-        return by_name(listed) if is_list else given
 
     @model_validator(mode="after")
     def _check(self) -> Self:

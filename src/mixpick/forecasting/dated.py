@@ -1,5 +1,6 @@
 """Dated forecasts of a user's series."""
 
+import os
 from collections.abc import Mapping
 from copy import copy
 from pathlib import Path
@@ -12,12 +13,12 @@ from mixpick.benchmark.season import season_of_data
 from mixpick.benchmark.tasks import require_horizon
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike, require_output
-from mixpick.forecasting.writing import SUFFIXES, write_forecasts
+from mixpick.forecasting.writing import SUFFIXES, require_room, write_forecasts
 from mixpick.logs import progress, reading_logger
 from mixpick.models.forecaster import DECILES, Forecaster
 from mixpick.models.registry import SHIPPED, load_forecaster, locate
 from mixpick.series.reading import OwnData, read_series
-from mixpick.series.settings import MOST_POINTS, ReadingOptions
+from mixpick.series.settings import ReadingOptions
 
 # Of contexts and horizons in one call of a model, which may draw many paths for each.
 _BATCH_POINTS = 2**19
@@ -25,7 +26,7 @@ _PLOT_SUFFIXES = (".png", ".pdf", ".svg")
 
 
 def forecast(
-    data: PathLike | pd.DataFrame | OwnData,
+    data: PathLike | pd.DataFrame | pd.Series | OwnData,
     horizon: int,
     model: Forecaster | PathLike = SHIPPED,
     *,
@@ -46,10 +47,10 @@ def forecast(
 
     The result has a row for each series and step, in that order: `unique_id`, `ds`, and the deciles
     `0.1` to `0.9`. `ds` holds times, or step numbers if the data have no dates. It is also written
-    to `out`, a .csv or .parquet file, and drawn in `plot`, a .png, .pdf or .svg file.
+    to `out`, a .csv, .xlsx or .parquet file, and drawn in `plot`, a .png, .pdf or .svg file.
     """
     require_horizon(horizon)
-    inputs = [] if isinstance(data, pd.DataFrame | OwnData) else [Path(data).expanduser()]
+    inputs = [Path(data).expanduser()] if isinstance(data, str | os.PathLike) else []
     out, plot = (None if path is None else Path(path).expanduser() for path in (out, plot))
     for path, suffixes in ((out, SUFFIXES), (plot, _PLOT_SUFFIXES)):
         if path:
@@ -62,11 +63,7 @@ def forecast(
         data = read_series(data, reading)
     elif reading:
         raise MixpickError("these series are already read: give `reading` to `read_series`")
-    if len(data.series) * horizon * len(DECILES) > 4 * MOST_POINTS:
-        raise MixpickError(
-            f"{len(data.series):,} series of {horizon:,} steps are more than the limit of "
-            f"{4 * MOST_POINTS // len(DECILES):,} rows: lower the horizon, or split the data"
-        )
+    require_room(len(data.series) * horizon, out)
     names, times = list(data.series), data.future(horizon)
     if not isinstance(model, Forecaster):
         model = load_forecaster(model, settings, device)
@@ -125,5 +122,8 @@ def _predict(
         raise MixpickError(f"{model.name} gave deciles of shape {deciles.shape}, and not {shape}")
     if not (finite := np.isfinite(deciles).all(axis=(1, 2))).all():
         name = list(batch)[finite.argmin()]
-        raise MixpickError(f"the forecast of {model.name} for the series {name!r} is not finite")
+        raise MixpickError(
+            f"the forecast of {model.name} for the series {name!r} is not finite. "
+            "Contexts hold NaN where a series has a gap"
+        )
     return deciles

@@ -30,19 +30,28 @@ def plot_forecasts(data: OwnData, forecasts: pd.DataFrame, model: str, path: Pat
             name, future = names[place], forecasts[place * horizon : (place + 1) * horizon]
             past = data.series[name][-max(_HORIZONS_SHOWN * horizon, _FEWEST_POINTS_SHOWN) :]
             axes = panels.panel(name, "", Margins(0.65, 0.15, 0.36, 0.42))
-            _draw(axes, data.newest_times(name, len(past)), past, future)
+            _draw(axes, data.newest_times(name, len(past)), past, future, bool(data.open_steps))
         with atomic_path(path) as scratch:
             panels.figure.savefig(scratch, format=path.suffix[1:].lower())
 
 
-def _draw(axes: Axes, times: pd.Index, past: np.ndarray, future: pd.DataFrame) -> None:
+def _draw(
+    axes: Axes, times: pd.Index, past: np.ndarray, future: pd.DataFrame, has_closed_hours: bool
+) -> None:
     ahead = pd.Index(future["ds"])
     if isinstance(times, pd.DatetimeIndex):
         times, ahead = times.tz_localize(None), pd.DatetimeIndex(ahead).tz_localize(None)
         axes.xaxis.set_major_locator(locator := AutoDateLocator(minticks=3, maxticks=7))
         axes.xaxis.set_major_formatter(ConciseDateFormatter(locator))
+    if has_closed_hours:  # By steps, or lines across the nights would fill the picture.
+        days = pd.DatetimeIndex(times.append(ahead)).strftime("%d %b")
+        times, ahead = pd.RangeIndex(len(past)), pd.RangeIndex(len(past), len(days))
+        firsts = np.flatnonzero(days[1:] != days[:-1]) + 1
+        firsts = firsts[:: 1 + len(firsts) // 6]
+        axes.set_xticks(firsts, days[firsts])
     # A point with no neighbour would draw no line.
-    alone = pd.Series(past).isna().rolling(3, min_periods=1, center=True).sum().to_numpy() == 2
+    missing = np.pad(np.isnan(past), 1, constant_values=True)
+    alone = missing[:-2] & missing[2:]
     axes.plot(times, past, color=INK, linewidth=0.8, marker=".", markevery=alone, markersize=3)
     for low, high in (("0.1", "0.9"), ("0.3", "0.7")):
         if len(ahead) == 1:

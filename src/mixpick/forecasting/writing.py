@@ -1,22 +1,55 @@
-"""Forecasts as a CSV or Parquet file."""
+"""Forecasts as a CSV file, a workbook or a Parquet file."""
 
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
+from mixpick.errors import MixpickError
 from mixpick.files import atomic_path
 from mixpick.formatting import no_formula
 
-SUFFIXES = (".csv", ".parquet")
+SUFFIXES = (".csv", ".xlsx", ".parquet")
+MOST_ROWS, _ROWS_OF_A_SHEET = 50_000_000, 2**20 - 1
+
+
+def require_room(rows: int, path: Path | None) -> None:
+    if rows > MOST_ROWS:
+        raise MixpickError(
+            f"the forecasts would have {rows:,} rows, and the limit is {MOST_ROWS:,}: "
+            "lower the horizon, or split the data"
+        )
+    if path and path.suffix.lower() == ".xlsx" and rows > _ROWS_OF_A_SHEET:
+        raise MixpickError(f"{rows:,} rows do not fit in a sheet: write .csv or .parquet instead")
 
 
 def write_forecasts(forecasts: pd.DataFrame, path: Path) -> None:
     with atomic_path(path) as scratch:
-        if path.suffix.lower() == ".parquet":
-            forecasts.to_parquet(scratch, index=False)
-        else:
-            _write_csv(forecasts, scratch)
+        match path.suffix.lower():
+            case ".parquet":
+                forecasts.to_parquet(scratch, index=False)
+            case ".xlsx":
+                _write_workbook(forecasts, scratch)
+            case _:
+                _write_csv(forecasts, scratch)
+
+
+def _write_workbook(forecasts: pd.DataFrame, path: Path) -> None:
+    from xlsxwriter import Workbook
+
+    times, form = pd.Index(forecasts["ds"]), None
+    if isinstance(times, pd.DatetimeIndex):
+        form = "yyyy-mm-dd" if (times == times.normalize()).all() else "yyyy-mm-dd hh:mm:ss"
+        # A sheet has no time zones, and no dates before 1900.
+        times = times.astype(str) if times.tz or times.min().year <= 1900 else times
+    with Workbook(path, {"constant_memory": True, "default_date_format": form}) as book:
+        sheet = book.add_worksheet("forecasts")
+        sheet.set_column(0, 1, 22)
+        sheet.write_row(0, 0, list(forecasts.columns))
+        rows = zip(forecasts["unique_id"], times, forecasts.iloc[:, 2:].to_numpy(), strict=True)
+        for number, (name, time, deciles) in enumerate(rows, start=1):
+            sheet.write_string(number, 0, name)
+            sheet.write_row(number, 1, [time, *deciles.tolist()])
 
 
 def _write_csv(forecasts: pd.DataFrame, path: Path) -> None:

@@ -127,7 +127,7 @@ def _locate_name(name: str) -> Located:
         raise MixpickError(f"{name} is not a model folder: it does not exist")
     raise MixpickError(
         f"{unknown('model', name, [SHIPPED, *BASELINES])}. A model may also be a folder, "
-        "module:name, or a Chronos on the Hugging Face hub"
+        "module:name, or a Chronos on the Hugging Face hub such as amazon/chronos-2"
     )
 
 

@@ -45,6 +45,7 @@ def evaluate_command(
     chosen = Benchmark.open(benchmark, horizon=horizon, season=season, reading=reading, **filters)
     rivals = with_defaults(by_name(references), benchmark.is_file())
     rivals = {name: each for name, each in rivals.items() if each != model or forecast}
+    label = f"{model} with your settings" if model in rivals.values() else model
     for each in rivals.values():
         require_usable(each, chosen.name, chosen.tasks)
     lines = []
@@ -62,14 +63,17 @@ def evaluate_command(
         kept = Path(f"{out}.references" if references else scratch)
         theirs = {name: (kept / f"{name}.csv", Path(scratch, f"{name}.details")) for name in rivals}
         for name, each in rivals.items():
-            score_reference(each, chosen, *theirs[name], device)
+            (results, details), progress = theirs[name], kept / f".{name}.json"
+            score_reference(
+                each, chosen, results, details, device, progress_file=progress, keep_progress=True
+            )
         rows = evaluate(scored, chosen, *own)
         lines.append(_summary(chosen, rows, evaluate(UNIT, chosen, *unit), season))
         if theirs or forecaster:
             from mixpick.report.evaluate_ranking import ranked_with_references  # It loads pandas.
 
             try:
-                lines += ranked_with_references(model, own, unit, theirs)
+                lines += ranked_with_references(label, own, unit, theirs)
             except UnusableScore as error:
                 lines.append(f"There is no ranking: {error.problem}.")
     return "\n".join(lines)

@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from mixpick.analysis.references import standing
-from mixpick.analysis.results import METRICS, Composition, Results, ScoredRun
+from mixpick.analysis.results import BASELINE, METRICS, Composition, Results, ScoredRun
 from mixpick.analysis.score_files import Baseline
+from mixpick.benchmark.registry import UNIT
 from mixpick.files import read_json
 from mixpick.formatting import percent
 from mixpick.report.headline import against_references, with_interval
@@ -34,12 +35,13 @@ def ranked_with_references(
     rows = [([results.score(model, "", metric) for metric in METRICS], model, "")]
     for name, gap in found.gaps[model].items():
         scores = [results.reference_score(name, metric) for metric in METRICS]
-        rows.append((scores, name, percent(gap.change) + with_interval(gap)))
+        if (model, name) != (UNIT, BASELINE):
+            rows.append((scores, name, percent(gap.change) + with_interval(gap)))
     width = max(len(name) for _, name, _ in rows)
     headline = against_references(found, model)
+    is_itself = model == UNIT and BASELINE in {each.b for each in found.against_best.values()}
     return [
         f"\n{'':{width}}    CRPS    MASE  CRPS against the model's",
         *(f"{x:{width}} {a:7.3f} {b:7.3f}  {gap}".rstrip() for (a, b), x, gap in sorted(rows)),
-        f"\n{headline.title}",
-        *headline.sentences,
+        *([] if is_itself else [f"\n{headline.title}", *headline.sentences]),
     ]

@@ -9,11 +9,7 @@ from mixpick.analysis.seeds import MOST_SEEDS
 from mixpick.analysis.verdicts import Comparison, Verdict
 from mixpick.formatting import percent, plural
 
-_AGAINST_A_REFERENCE = {
-    Verdict.BETTER: "beats",
-    Verdict.WORSE: "loses to",
-    Verdict.TIED: "is tied with",
-}
+_AGAINST_A_REFERENCE = {Verdict.BETTER: "beats", Verdict.WORSE: "loses to"}
 _AGAINST_A_CORPUS = {
     Verdict.BETTER: "is better than",
     Verdict.WORSE: "is worse than",
@@ -49,8 +45,15 @@ def against_references(standing: Standing, winner: str = "") -> Headline:
     ]
     if Verdict.UNSETTLED in (crps.verdict, mase.verdict):
         sentences.append("It was picked as the best of several, so its lead may be chance.")
-    if not crps.interval:
-        sentences.append("There are too few test windows for an interval.")
+    if not standing.allows_for_data:
+        sentences.append(
+            "The scores are from one data set, and do not show how the errors vary within it. "
+            + (
+                "So the interval allows for seeds only."
+                if crps.interval
+                else "So there is no interval."
+            )
+        )
     return Headline(f"{title}.", sentences)
 
 

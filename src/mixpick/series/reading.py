@@ -1,6 +1,7 @@
 """The series in a user's file or DataFrame."""
 
 import logging
+import os
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -85,7 +86,8 @@ class OwnData:
 
 
 def read_series(
-    data: PathLike | pd.DataFrame, options: Mapping[str, Any] | ReadingOptions | None = None
+    data: PathLike | pd.DataFrame | pd.Series,
+    options: Mapping[str, Any] | ReadingOptions | None = None,
 ) -> OwnData:
     """Read the series of a file or a DataFrame, in any layout that docs/own-data.md lists.
 
@@ -95,6 +97,12 @@ def read_series(
     the row and the remedy.
     """
     options = ReadingOptions.parse(options or {})
+    data = data.to_frame(data.name or "value") if isinstance(data, pd.Series) else data
+    if not isinstance(data, pd.DataFrame | str | os.PathLike):
+        raise MixpickError(
+            f"expected a file or a DataFrame, got {type(data).__name__}. To forecast plain arrays, "
+            "use the `predict` of what `load_forecaster` returns"
+        )
     source = data if isinstance(data, pd.DataFrame) else Path(data).expanduser()
     own = _in_pieces(source, options) if isinstance(source, Path) else None
     own = own or _from_table(read_table(source, options.sheet), options)
@@ -144,7 +152,8 @@ def _in_pieces(path: Path, options: ReadingOptions) -> OwnData | None:
         for table in split_by_series(path, options):
             piece = _from_table(table, options)
             whole = whole or replace(piece, series={}, times={}, spans={})
-            same = all(map(np.array_equal, piece.calendar or (), whole.calendar or ()))
+            calendars: list[Any] = [piece.calendar, whole.calendar]
+            same = all(map(np.array_equal, *calendars))
             same &= piece.left_out == whole.left_out and whole.series.keys().isdisjoint(
                 piece.series
             )

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from mixpick.benchmark.references import as_mapping
 from mixpick.errors import MixpickError
 from mixpick.files import PathLike
 from mixpick.locations import PROJECT
@@ -27,8 +28,22 @@ def _without_overridden(base: Mapping[str, Any], changes: Mapping[str, Any]) -> 
     }
 
 
+def _references_by_name(values: dict[str, Any]) -> dict[str, Any]:
+    """An inherited list as a mapping, so that a study can add or remove one reference."""
+
+    def named(benchmark: Any) -> Any:
+        given = benchmark.get("references") if isinstance(benchmark, Mapping) else None
+        return {**benchmark, "references": as_mapping(given)} if given else benchmark
+
+    if "benchmark" in values:
+        values["benchmark"] = named(values["benchmark"])
+    if isinstance(values.get("benchmarks"), Mapping):
+        values["benchmarks"] = {name: named(each) for name, each in values["benchmarks"].items()}
+    return values
+
+
 def _lay_over(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    merged = merge(_without_overridden(base, changes), changes)
+    merged = merge(_references_by_name(_without_overridden(base, changes)), changes)
     # A mixture that is given again is given whole: leftover weights would be a surprise.
     if isinstance(changes.get("corpora"), Mapping):
         merged["corpora"] |= changes["corpora"]

@@ -137,6 +137,8 @@ class Study(Settings):
             _require_known("questions", "model", filter(None, [question.model]), self.model_names)
             if question.corpus == question.against:
                 raise MixpickError(f"questions: {question.corpus} is set against itself")
+        for benchmark in self.all_benchmarks.values():
+            _require_new("benchmark.references", benchmark.references, self.corpus_names)
         if self.search:
             _require_known("search.over", "source or corpus", self.search.over, self.shares)
             if self.search.model:

@@ -143,7 +143,7 @@ def evaluate_reference(
     from mixpick.benchmark.scoring import score_reference
 
     files = out / "all_results.csv", out / "evaluation.json"
-    score_reference(reference, benchmark.open(), *files, machine.device, progress)
+    score_reference(reference, benchmark.open(), *files, machine.device, progress_file=progress)
 
 
 def on_device(step: Callable[..., None], out: Path, machine: Machine) -> None:

@@ -30,10 +30,14 @@ class OwnFunction(Forecaster):
         found = found() if isinstance(found, type) else found
         self._function = getattr(found, "predict", found)
         try:
-            signature(self._function).bind_partial("contexts", "horizon")
-        except TypeError:
-            raise MixpickError(f"{reference} must be a function of (contexts, horizon)") from None
-        self._named = signature(self._function).parameters.keys()
+            arguments = signature(self._function)
+            self._named = [name for name in ("season", "seed") if name in arguments.parameters]
+            arguments.bind("contexts", "horizon", **dict.fromkeys(self._named))
+        except TypeError as error:
+            raise MixpickError(
+                f"{reference} must be a function of (contexts, horizon), and may also take season "
+                f"and seed: {error}"
+            ) from None
         self.reads_season = "season" in self._named
 
     def predict(
@@ -41,7 +45,7 @@ class OwnFunction(Forecaster):
     ) -> np.ndarray:
         known = {"season": self.season, "seed": self.seed if seed is None else seed}
         copies = [np.array(context[-self.context :], float) for context in contexts]
-        given = self._function(copies, horizon, **{x: known[x] for x in known if x in self._named})
+        given = self._function(copies, horizon, **{x: known[x] for x in self._named})
         shape = len(contexts), len(DECILES), horizon
         try:
             values = np.asarray(given, float)
@@ -54,4 +58,4 @@ class OwnFunction(Forecaster):
                 f"{self.name} must return deciles of shape (series, 9, horizon) = {shape}, or "
                 f"point forecasts of shape {shape[::2]}, but returned {values.shape}"
             )
-        return values
+        return np.sort(values, axis=1)

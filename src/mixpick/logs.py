@@ -28,6 +28,17 @@ def showing_what_is_read() -> Iterator[None]:
         reading_logger.setLevel(logging.NOTSET)
 
 
+@contextmanager
+def without_warnings() -> Iterator[None]:
+    """For reading a file ahead of the job that reads it again, and then says what it found."""
+    before = logging.root.manager.disable
+    logging.disable(max(before, logging.WARNING))
+    try:
+        yield
+    finally:
+        logging.disable(before)
+
+
 class _LogLines:
     """A stream that turns each redraw of a progress bar into a line of the log."""
 

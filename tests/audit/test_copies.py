@@ -72,6 +72,18 @@ def test_independent_synthetic_series_are_no_copies(name):
     assert find_copies(list(generate(name, 400, length=256, threads=1))) == []
 
 
+@pytest.mark.parametrize("kept", ["10", "110", "011", "100", "1110", "1100"])
+def test_regular_gaps_do_not_hide_a_copy_on_either_side(kept):
+    whole, unrelated = walks(20, 300), walks(20, 280, seed=1)
+    known = np.resize([digit == "1" for digit in kept], 280)
+    gappy = single(np.where(known, 3 * x[-280:] + 5, np.nan) for x in whole[:5] + unrelated)
+    for ours, theirs, lead in ((gappy, whole, 20), (whole, gappy, -20)):
+        found = find_copies(ours, theirs)
+        assert sorted((copy.series, copy.other) for copy in found) == [(i, i) for i in range(5)]
+        for copy in found:
+            assert 0 <= 250 - lead - copy.length_before(250) < len(kept)
+
+
 def test_tiny_and_empty_series_are_harmless():
     series = single([[1], [np.nan, 2], [np.inf, 1, 2], []])
     assert find_copies(series) == find_copies(series, walks(1, 50)) == []

@@ -71,6 +71,16 @@ def test_a_copy_is_cut_whichever_side_is_disguised(kind, disguise):
         assert cut_of(source, tested[:3]) == [*expected, None, None, None]
 
 
+@pytest.mark.parametrize("kind", ["walk", "weekly", "counts"])
+@pytest.mark.parametrize("stride", [2, 3])
+def test_a_copy_with_regular_gaps_is_cut(kind, stride):
+    plain = draw(kind, 6)
+    gappy = [np.where(STEPS % stride == 1, np.nan, values) for values in plain]
+    for source, tested in ((gappy, plain), (plain, gappy)):
+        cuts = cut_of(source, tested[:3])
+        assert all(CUT - stride < cut <= CUT for cut in cuts[:3]) and cuts[3:] == [None] * 3
+
+
 def test_a_rounded_copy_is_cut_though_its_start_was_round_already():
     tested = [np.r_[values[:50].round(), values[50:] / 10] for values in draw("walk", 5)]
     assert cut_of(np.round(tested), tested) == [CUT] * 5

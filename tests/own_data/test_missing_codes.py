@@ -60,9 +60,17 @@ def test_series_that_each_peak_at_99_once_are_real():
     assert read_series(table.assign(z=table["y"], x=table["y"])).series["z"][-1] == 99
 
 
-def test_a_single_code_gets_a_warning(caplog):
-    assert read_series(table_of([*range(20), -999])).series["y"][-1] == -999
-    assert "a far-off -999" in caplog.text
+@pytest.mark.parametrize("code", [-999, 9999, 1e20])
+def test_a_single_well_known_code_is_refused(code):
+    table = table_of([*range(10), code, *range(10)])
+    with pytest.raises(MixpickError, match=r"occurs once.*`missing`"):
+        read_series(table)
+    assert np.isnan(read_series(table, {"missing": code}).series["y"][10])
+    assert read_series(table, {"missing": "none"}).series["y"][10] == code
+
+
+def test_a_single_outlier_is_real():
+    assert read_series(table_of([*range(20), -1234])).series["y"][-1] == -1234
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,10 @@
 import sys
 from pathlib import Path
 
+import pytest
+
+from mixpick import MixpickError, read_series
+from mixpick.store import code
 from mixpick.study.harmless import declare_edits_harmless
 
 FILES = {
@@ -18,13 +22,15 @@ FILES = {
     "data/shapes.npy": "1",
     "data/option.bin": "1",
     "mine.log": "1",
+    "bank/deep/a.wav": "1",
+    "bank/run.log": "1",
 }
-OPTIONS = {"inputs": [{"path": "data/option.bin"}], "log": "mine.log", "mode": "data"}
+OPTIONS = {"inputs": [{"path": "data/option.bin"}], "log": "mine.log", "mode": "", "bank": "bank"}
 
 
 def test_helpers_and_named_files_count_but_a_log_does_not(studies, afresh):
     for name, text in FILES.items():
-        Path(name).parent.mkdir(exist_ok=True)
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(text)
     sys.path.append(str(Path("elsewhere").absolute()))
     network = {"implementation": "lab_code.mine:Net", "context": 8, "options": OPTIONS}
@@ -50,7 +56,16 @@ def test_helpers_and_named_files_count_but_a_log_does_not(studies, afresh):
     for name in ("lab_code/__init__.py", "elsewhere/lab_helper.py", "data/shapes.npy"):
         assert moved_by(name) == [True, True, False], name
     assert moved_by("data/option.bin") == [True, True, True]
-    assert moved_by("mine.log") == [False, False, False]
+    assert moved_by("bank/deep/a.wav") == [True, True, True]
+    assert moved_by("mine.log") == moved_by("bank/run.log") == [False, False, False]
+
+
+def test_a_folder_that_is_too_large_to_check_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(code, "MOST_FILES_IN_A_FOLDER", 1)
+    for name in "ab":
+        (tmp_path / name).touch()
+    with pytest.raises(MixpickError, match="name a smaller folder"):
+        code.files_named_in({"bank": str(tmp_path)})
 
 
 def test_a_harmless_edit_does_not_vouch_for_an_earlier_one_that_was_partly_rerun(studies, afresh):
@@ -69,3 +84,13 @@ def test_a_harmless_edit_does_not_vouch_for_an_earlier_one_that_was_partly_rerun
     plan = studies.start(**changes)
     kept = [plan.is_current(plan.recipes.shard("mine", number, 64)) for number in range(3)]
     assert kept == [True, False, False]
+
+
+def test_planning_leaves_it_to_the_jobs_to_say_what_was_read(studies, caplog):
+    Path("mine.csv").write_text("ds,y\n" + "".join(f"{1900 + i},{i * i % 37}\n" for i in range(99)))
+    own = {"origin": "own", "path": "mine.csv"}
+    caplog.set_level("INFO")
+    assert studies.recipes(real=own, benchmark=own | {"horizon": 3}).real(64).cut
+    assert "series of frequency" not in caplog.text
+    read_series("mine.csv")
+    assert "series of frequency" in caplog.text

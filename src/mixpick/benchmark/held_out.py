@@ -18,7 +18,7 @@ from mixpick.series.frequency import parse_frequency
 from mixpick.series.grid import step_seconds
 from mixpick.series.reading import OwnData
 
-VERSION = 2
+VERSION = 3
 _REVISED_POINTS = 32
 _CHANGES_OF_A_TWIN = 12
 _SHARE_OF_ONE_DATA_SET = 0.1

@@ -7,6 +7,7 @@ few alignments for each form, and the values then decide.
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from enum import Enum, auto
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +21,7 @@ _ALIGNMENTS_FOR_FEW = 1024  # In all, so that a few series can afford more each.
 _MOST_HOLDERS = 4
 _FEWEST_VOTES = 3  # A fine signature has them all.
 _LARGEST_FILTER = 2**27
+_STRIDES = (2, 3, 4)  # Sparser gaps leave the signatures enough to go on.
 _SPREAD = 0x1E3779B97F4A7C15  # Odd, and without a pattern.
 
 
@@ -33,10 +35,17 @@ class _Form(Enum):
     """Without gaps and zeros, as an export without dates may hold it."""
 
 
+class _Thinned(NamedTuple):
+    """Every `stride`-th point. Regular gaps spoil all signatures but those of such a form."""
+
+    phase: int
+    stride: int
+
+
 class Copy(NamedTuple):
     """In the `runs`, series[t] = scale * other[t + shift] + offset.
 
-    Where a series is closed up, t counts its points at `places` or `other_places` alone.
+    Where a series is closed up or thinned, t counts its points at `places` or `other_places` alone.
     """
 
     series: int
@@ -79,8 +88,9 @@ def find_copies(
 
     Each of many forms is compared at no more than `MOST_ALIGNMENTS`, which keeps the work linear.
     """
-    ours = _Forms(series)
-    theirs = ours if others is None else _Forms(others)
+    strides = sorted(set(filter(None, map(_stride_of_gaps, chain(series, others or ())))))
+    ours = _Forms(series, strides)
+    theirs = ours if others is None else _Forms(others, strides)
     bits = bits_for(sum(map(len, theirs.series)))
     batches = list(signatures(ours, bits))
     parts: Iterable[np.ndarray] = batches
@@ -111,8 +121,10 @@ def find_copies(
 class _Forms:
     """The forms of all series, numbered. Each is made when it is asked for."""
 
-    def __init__(self, series: Sequence[np.ndarray]) -> None:
-        found = [(row, form) for row, values in enumerate(series) for form in _forms_of(values)]
+    def __init__(self, series: Sequence[np.ndarray], strides: Sequence[int]) -> None:
+        found = [
+            (row, form) for row, each in enumerate(series) for form in _forms_of(each, strides)
+        ]
         self.series = series
         self.owners = np.array([row for row, _ in found], int)
         self._forms = [form for _, form in found]
@@ -129,6 +141,8 @@ class _Forms:
                 return np.where(values == _filler(values), np.nan, values)
             case _Form.CLOSED_UP:
                 return values[self.places(number)]
+            case _Thinned(phase, stride):
+                return values[phase::stride]
         return values
 
     def places(self, number: int) -> Any:
@@ -136,10 +150,12 @@ class _Forms:
         values = self.series[self.owners[number]]
         if self._forms[number] is _Form.CLOSED_UP:
             return np.flatnonzero(np.isfinite(values) & (values != 0)).astype(np.int32)
+        if isinstance(form := self._forms[number], _Thinned):
+            return range(form.phase, len(values), form.stride)
         return range(len(values))
 
 
-def _forms_of(values: np.ndarray) -> Iterator[_Form]:
+def _forms_of(values: np.ndarray, strides: Sequence[int]) -> Iterator[_Form | _Thinned]:
     if len(values) <= FEWEST_CHANGES:
         return
     yield _Form.AS_IT_IS
@@ -150,6 +166,18 @@ def _forms_of(values: np.ndarray) -> Iterator[_Form]:
         yield _Form.FILLER_AS_GAPS
     if has_gaps or has_zeros:
         yield _Form.CLOSED_UP
+    for stride in strides:
+        for phase in range(stride):
+            if np.isfinite(values[phase::stride]).sum() > FEWEST_CHANGES:
+                yield _Thinned(phase, stride)
+
+
+def _stride_of_gaps(values: np.ndarray) -> int | None:
+    """The least k for which every k-th point is blank, in a series with enough values left."""
+    known = np.isfinite(values)
+    if not FEWEST_CHANGES < known.sum() < len(values):
+        return None
+    return next((k for k in _STRIDES if not all(known[i::k].any() for i in range(k))), None)
 
 
 def _filler(values: np.ndarray) -> float | None:

@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from mixpick.errors import MixpickError
-from mixpick.logs import logger
 
 # Nines, sevens or eights, the ends of integer types, and the fill values of NetCDF and the like.
 _USUAL_CODE = re.compile(
@@ -89,15 +88,12 @@ def refuse_codes(path: Path, series: Mapping[str, np.ndarray], given: Sequence[s
         for code, count in far_off_codes(values).items():
             counts[code] += count
             names[code] = name
-    if repeated := [code for code, count in counts.most_common(5) if count > 1]:
-        code, codes = repeated[0], ",".join([*given, *map(_spelled, repeated)])
+    # A single far-off value is an ordinary outlier, unless it is a well-known code.
+    if suspects := [code for code, n in counts.most_common() if n > 1 or _is_usual(code)][:5]:
+        code, codes = suspects[0], ",".join([*given, *map(_spelled, suspects)])
+        times = "once" if counts[code] == 1 else f"{counts[code]:,} times"
         raise MixpickError(
-            f"{path}: {_spelled(code)} occurs {counts[code]:,} times, far from the other values of "
+            f"{path}: {_spelled(code)} occurs {times}, far from the other values of "
             f"series such as {names[code]!r}. Set the reading option `missing` to {codes} if that "
             f"stands for a missing value, or to {','.join([*given, 'none'])} if it is real"
-        )
-    for code in [code for code in counts if code < 0 and _is_usual(code)][:1]:
-        logger.warning(
-            "%s: a far-off %s in %r is read as a value. If it is none, set the option `missing`",
-            *(path, _spelled(code), names[code]),
         )

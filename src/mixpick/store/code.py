@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mixpick.digests import digest, file_checksum
+from mixpick.errors import MixpickError
+from mixpick.layout import RESULTS
 from mixpick.locations import PACKAGE
 from mixpick.plugins import file_in, home_of, parse_source
 
@@ -31,6 +33,7 @@ _USERS_DATA_SUFFIXES = (
     *(".npy", ".npz", ".mat", ".h5", ".pkl", ".pt", ".pth", ".safetensors"),
 )
 _INSTALLED = frozenset({"site-packages", "dist-packages", "lib-dynload"})
+MOST_FILES_IN_A_FOLDER = 10_000
 
 
 class Module(NamedTuple):
@@ -107,13 +110,40 @@ def inspect(module: str) -> Module:
 
 
 def files_named_in(options: Any) -> list[Path]:
-    """The files that the options of a user's generator or model name, at any depth."""
+    """The files that the options of a user's generator or model name, at any depth.
+
+    A folder stands for the files in it.
+    """
     if isinstance(options, dict):
         return files_named_in([options[key] for key in sorted(options)])
     if isinstance(options, list):
         return [file for each in options for file in files_named_in(each)]
-    is_input = isinstance(options, str) and not options.endswith(".log")
-    return _files_at(options, [Path()]) if is_input else []
+    if not isinstance(options, str) or options.endswith(".log"):
+        return []
+    return _files_at(options, [Path()]) or _files_under(options)
+
+
+def _files_under(text: str) -> list[Path]:
+    """A folder that holds the project or its results, such as "" or "/", is not taken for data."""
+    folder = os.path.expanduser(text)  # noqa: PTH111
+    if not os.path.isdir(folder):  # noqa: PTH112
+        return []
+    if any(own.resolve().is_relative_to(Path(folder).resolve()) for own in (Path(), RESULTS)):
+        return []
+
+    def counts(name: str) -> bool:
+        return not name.startswith(".") and not name.endswith(".log") and name != "__pycache__"
+
+    found: list[Path] = []
+    for parent, folders, names in os.walk(folder, followlinks=True):
+        folders[:] = filter(counts, folders)
+        found += filter(os.path.isfile, (Path(parent, name) for name in filter(counts, names)))
+        if len(found) > MOST_FILES_IN_A_FOLDER:
+            raise MixpickError(
+                f"the folder {text} under `options` has over {MOST_FILES_IN_A_FOLDER:,} files, too "
+                "many to check for changes: name a smaller folder, or pack them into one file"
+            )
+    return sorted(found)
 
 
 def _files_at(text: str, folders: Iterable[Path]) -> list[Path]:

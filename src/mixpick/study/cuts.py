@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from mixpick.corpus.real.settings import RealSettings
 from mixpick.digests import digest
 from mixpick.files import read_json, require_format, write_json
+from mixpick.logs import without_warnings
 from mixpick.store.components import component
 
 if TYPE_CHECKING:
@@ -41,8 +42,9 @@ class Cuts:
         unknown = [
             x for x, path in paths.items() if path not in self._unsaved and not path.exists()
         ]
-        benchmarks = [guarded[name].kind.open(guarded[name]) for name in unknown]
-        found = find_cuts(study.real, study.real_datasets, benchmarks)
+        with without_warnings():
+            benchmarks = [guarded[name].kind.open(guarded[name]) for name in unknown]
+            found = find_cuts(study.real, study.real_datasets, benchmarks)
         self._unsaved |= {paths[name]: cut for name, cut in zip(unknown, found, strict=True)}
         return merged(map(self._read, paths.values())), unseen
 

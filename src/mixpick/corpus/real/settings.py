@@ -31,12 +31,12 @@ class RealSettings(Settings):
     """The URL or path of a table of the data sets' sizes, from which a download is planned.
     A local copy is measured instead."""
     download_gb: PositiveFloat = 200
-    """The most to download in all. A data set that is too large for its part of this is sampled
-    from some of its files."""
+    """The limit on the total download. A data set that is too large for its share of this is
+    sampled from some of its files."""
     parallel_downloads: PositiveInt = 4
     """How many data sets to stream at once. Each keeps one downloaded file on disk."""
     floor: float = Field(0.01, ge=0, le=1)
-    """The share of the windows that each frequency and domain claims at least."""
+    """The minimum share of the windows for each pair of a frequency and a domain."""
     exclude: tuple[str, ...] = ()
     """Data sets to leave out, by name or by a pattern such as `era5_*`."""
     domains: dict[str, str] = Field(default_factory=dict)

@@ -25,7 +25,7 @@ _READING = click.option(
     "--reading",
     multiple=True,
     metavar="KEY=VALUE",
-    help="What your file leaves open, as in day_first=true or id_columns=store,item. Repeatable.",
+    help="How to read your file, as in day_first=true or id_columns=store,item. Repeatable.",
 )
 _FORECAST = click.option(
     "--forecast",
@@ -99,7 +99,7 @@ def run(arguments: tuple[str, ...]) -> None:
 @click.option("--out", type=_FILE, required=True, help="A .arrow, .parquet or .npy file.")
 @_STUDY
 @click.option("--length", type=_LENGTH, help="Points in each window.  [default: 1024]")
-@click.option("--seed", type=int, help="Window i depends on this and on i alone.  [default: 42]")
+@click.option("--seed", type=int, help="The random seed of the windows.  [default: 42]")
 @click.option("--start", default=0, help="The index of the first window.")
 @click.option(
     "--preset",
@@ -200,8 +200,8 @@ def forecast_series(
 @click.option(
     "--season",
     type=click.IntRange(1),
-    help="Steps that seasonal naive repeats, for a file of your own, such as 7 for days.  "
-    "[default: the one that the series have before their test period]",
+    help="The season length for a file of your own, such as 7 for daily data.  "
+    "[default: detected from the data before the test period]",
 )
 @_READING
 @click.option("--task", "tasks", multiple=True, help="Only this task or data set. Repeatable.")
@@ -292,7 +292,7 @@ def tables(results: tuple[Path, ...], out: Path, replicates: int | None) -> None
     "--benchmark-reading",
     multiple=True,
     metavar="KEY=VALUE",
-    help="The same for a benchmark's file. Repeatable.",
+    help="Like --reading, for the benchmark's file. Repeatable.",
 )
 def audit(
     data: Path,
@@ -304,8 +304,9 @@ def audit(
 ) -> None:
     """Check your series, without training.
 
-    Finds which generators make series like yours, which of yours none does, and which repeat each
-    other or a benchmark, even at another scale. DATA is a CSV, Parquet or GluonTS Arrow file.
+    Finds which generators make series like yours, which of your series no generator resembles, and
+    which are copies of each other or of a benchmark's, even at another scale. DATA is a CSV file, a
+    workbook, or a Parquet or Arrow file.
 
     \b
     mixpick audit my.csv --out audit
@@ -364,7 +365,7 @@ def status(study: str) -> None:
 def clean(delete: bool) -> None:
     """List the stored results that no study in this folder uses.
 
-    Unfinished work is never among them.
+    The results that an unfinished study needs are never listed.
     """
     from mixpick.study.cleaning import clean
 

@@ -124,7 +124,7 @@ class Results:
     """Those that any model was trained on, from the largest share of real data."""
     runs: Sequence[ScoredRun]
     cautions: Sequence[str] = ()
-    """What a reader must know before trusting any comparison. Every table carries these."""
+    """Caveats to read before trusting any comparison. Every table shows them."""
     blend_note: str | None = None
     """What a reader must know about the names of the blends."""
     scale_note: str | None = None

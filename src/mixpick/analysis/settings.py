@@ -16,4 +16,4 @@ class AnalysisSettings(Settings):
     """A folder with the authors' per-task results. Without one, they are downloaded if needed."""
 
     beside_published: bool = False
-    """Set the study's scores beside the authors', on the GIFT-Eval tasks that both have."""
+    """Compare the study's scores with the authors', on the GIFT-Eval tasks that both have."""

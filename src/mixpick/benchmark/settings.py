@@ -22,8 +22,8 @@ class BenchmarkSettings(Settings):
     horizon: PositiveInt | None = None
     """For your own file: how many steps to forecast."""
     season: PositiveInt | None = None
-    """For your own file: the steps that seasonal naive repeats, such as 7 for days. Default: the
-    season that its series have before their test period."""
+    """For your own file: the season length, such as 7 for daily data. Default: detected from the
+    data before the test period."""
     reading: ReadingOptions = Field(default_factory=ReadingOptions)
     revision: str = Field("main", min_length=1)
     """The branch, tag or commit to download. A branch stays at the commit first downloaded."""

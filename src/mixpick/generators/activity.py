@@ -33,16 +33,16 @@ LogSpread = Annotated[Range[float], within(1e-6, 4)]
 
 
 class Ranges(FamilyRanges):
-    """A day's profile is a base load plus a few peaks. It repeats, times a slow level and quick
-    noise, and days off have a profile of their own. Sizes, widths, memories and the counts' mean
-    are log-uniform. Models that are trained without this family blur long seasons that are sharp
-    and nearly free of noise.
+    """A day's profile is a base load plus a few peaks. It repeats daily, multiplied by a slowly
+    changing level and by noise. Days off have a profile of their own. Sizes, widths, correlation
+    times and the mean count are drawn log-uniformly. Models that are trained without this family
+    blur long seasons that are sharp and nearly free of noise.
     """
 
     calendar: Probability = 0.8
     """The chance that the steps in a day are one of `calendar_period`."""
     calendar_period: Choices[Period] = (24, 24, 24, 24, 48, 48, 96, 96, 144, 288)
-    """The periods that clocks give."""
+    """Steps in a day at common sampling rates."""
     other_period: Range[Period] = (8, 360)
     """Any other period: log-uniform, and rounded."""
     peaks: Annotated[Range[int], within(1, 24)] = (1, 4)
@@ -58,13 +58,13 @@ class Ranges(FamilyRanges):
     weekends: Probability = 0.6
     """The chance that two days in every seven are off."""
     holidays: Probability = 0.02
-    """Then, the chance that another day is off."""
+    """In a window with weekends, the chance that any other day is off."""
     day_off_factor: PositiveRange = (0.3, 1.1)
     """The height of a day off. Its profile is the usual one, blended with another at random."""
     level_spread: LogSpread = (0.02, 0.4)
     """The standard deviation of the logarithm of the level."""
     level_memory: PositiveRange = (0.3, 30)
-    """The days over which that is correlated."""
+    """The level's correlation time, in days."""
     noise: LogSpread = (0.005, 0.3)
     """The standard deviation of the logarithm of the noise."""
     noise_memory: PositiveRange = (0.2, 8)

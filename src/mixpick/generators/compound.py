@@ -24,9 +24,10 @@ VERSION = 1
 
 class Ranges(FamilyRanges):
     """Sales, prices and visitors by the month, quarter or year. The logarithm of a window is a
-    level, a season and noise. The level adds up a steady rate, a slowly changing one and shocks.
-    Sizes and memories are log-uniform. Models that are trained without this family lag behind
-    trends, and damp short seasons that ride on them.
+    level, a season and noise. The level is the running sum of a steady growth rate, a slowly
+    changing rate and shocks. Sizes and correlation times are drawn log-uniformly. Models that are
+    trained without this family lag behind trends, and underestimate short seasons on top of a
+    trend.
     """
 
     rate: Rate = (0.001, 0.03)
@@ -40,9 +41,9 @@ class Ranges(FamilyRanges):
     shock: Rate = (0.002, 0.05)
     """The standard deviation of the level's shocks."""
     heavy_tails: Probability = 0.5
-    """The chance that they are Student-t(3), and likewise the noise."""
+    """The chance that the shocks are Student-t(3), and likewise the noise."""
     widest: Annotated[float, within(0, 60)] = 12.0
-    """A level whose logarithm strays farther than this from its start is scaled down to it."""
+    """If the log level moves farther than this from its start, it is rescaled to this range."""
     season: Probability = 0.75
     """The chance of a season."""
     period: Choices[Period] = (4, 4, 4, 7, 12, 12, 12, 12, 52)
@@ -52,9 +53,9 @@ class Ranges(FamilyRanges):
     harmonic_decay: Exponent = (0, 1.5)
     """The size of harmonic k is k to the minus this."""
     season_drift: Exponent = (0, 0.5)
-    """The standard deviation of the share in which a second profile is added."""
+    """The standard deviation of the changing weight of a second seasonal profile."""
     season_memory: PositiveRange = (5, 50)
-    """The cycles over which that share is correlated."""
+    """That weight's correlation time, in cycles."""
     noise: Rate = (0.003, 0.15)
     """The standard deviation of the noise."""
     noise_memory: PositiveRange = (0.2, 3)

@@ -29,16 +29,16 @@ _REACH = 16  # In widths. Beyond it lies a ten-millionth of a wave.
 class Ranges(FamilyRanges):
     """Waves follow one another, and each adds size × F((t − centre) / width) to a total. F is the
     logistic function, or Gompertz's exp(−exp(−x)), which rises fast and fades slowly. The total's
-    increments get a weekly pattern and noise, and may be counted. Widths, spacings, sizes and
-    memories are log-uniform.
+    increments get a weekly pattern and noise, and may be Poisson counts. Widths, spacings, sizes
+    and correlation times are drawn log-uniformly.
     """
 
     width: Annotated[Range[float], within(0.5, 1e6)] = (3, 100)
-    """The steps in which a young logistic wave grows by a factor of e."""
+    """The steps in which a logistic wave initially grows by a factor of e."""
     spacing: Annotated[Range[float], within(1, 1e6)] = (3, 20)
     """From one centre to the next, in widths. The first lies anywhere within one spacing."""
     curve: Weights = Field({"logistic": 1, "gompertz": 1})
-    """F, for each wave apart."""
+    """F, drawn separately for each wave."""
     size: PositiveRange = (30, 1e6)
     """What a typical wave adds up to."""
     size_spread: Exponent = (0, 1.5)

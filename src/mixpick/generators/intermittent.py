@@ -29,7 +29,7 @@ VERSION = 1
 class Ranges(FamilyRanges):
     """Croston's model: at each step there is demand with some chance, and its size is one plus a
     negative binomial count. The odds of demand drift, and may have a season and dormant spells.
-    Rates, memories, and the size's mean and shape are log-uniform.
+    Rates, correlation times, and the size's mean and shape are drawn log-uniformly.
     """
 
     odds: PositiveRange = (0.03, 3)

@@ -30,13 +30,13 @@ CALM, VOLATILE = range(2)
 
 
 class Ranges(FamilyRanges):
-    """After TempoPFN's process (arXiv:2510.25502), with its rates given for one step. A step adds
-    θ (μ − x) + σ ε, with the θ, μ and σ of the current regime. It forgets in 20 to 2,000 steps,
-    where `sde` does in at most 20. Unlike TempoPFN's, only μ has a trend and a season.
+    """After TempoPFN's process (arXiv:2510.25502), with its rates given for one step. A step adds θ
+    (μ − x) + σ ε, with the θ, μ and σ of the current regime. Its correlation time is 20 to 2,000
+    steps, whereas that of `sde` is at most 20. Unlike TempoPFN's, only μ has a trend and a season.
     """
 
     persistence: UnitRange = (0.85, 0.999)
-    """The chance that a regime lasts another step, for each apart."""
+    """The chance that a regime lasts another step, drawn separately for each regime."""
     calm_reversion: UnitRange = (0.01, 0.05)
     """θ when calm."""
     volatile_reversion: UnitRange = (0.0005, 0.005)

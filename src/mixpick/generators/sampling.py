@@ -44,8 +44,8 @@ def generate(
     its ranges, as in {"ets": {"alpha": [0.05, 0.2]}}. `threads` defaults to all usable cores.
 
     `study` is a study's file, or what `load_study` returns. Its corpora, generators and
-    augmentations can then be named, and its ranges, length and seed hold. Real windows come from
-    its shards, and a short one ends in NaN.
+    augmentations can then be named, and its ranges, length and seed are used. Real windows come
+    from its shards, and a short one ends in NaN.
 
     A window depends on the name, ranges, length, seed and its index, and on nothing else.
 

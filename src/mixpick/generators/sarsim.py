@@ -49,7 +49,7 @@ class Ranges(FamilyRanges):
     """
 
     ar_order: Order = (0, 10)
-    """p. A fair coin sets it or P to zero."""
+    """p. Either it or P is set to zero, with equal chance."""
     ma_order: Order = (0, 3)
     """q."""
     seasonal_ar_order: Order = (0, 2)
@@ -73,7 +73,7 @@ class Ranges(FamilyRanges):
     depth: UnitRange = (0, 1)
     """w."""
     observation: Weights = Field({"none": 1, "poisson": 1, "gamma": 1, "log_normal": 1})
-    """The law of what is observed. Its mean is the rate, before any power."""
+    """The distribution of the observations. Its mean is the rate, before any power."""
     peak_rate: PositiveRange = (0.1, 100)
     """The rate at the window's highest point, log-uniform."""
     gamma_shape: PositiveRange = (1, 50)

@@ -50,7 +50,7 @@ PLAIN, EXPONENTIAL, FLOORED, COUNTS = range(4)
 
 
 class Ranges(FamilyRanges):
-    """A window is the sum of a level and noise and, each by chance, a trend, level shifts, a season
+    """A window is the sum of a level and noise. It may also have a trend, level shifts, a season
     and spikes. The sum is standardised to z, and then observed in one of four ways. OU(m) is a
     stationary AR(1) process of unit variance, whose autocorrelation at lag k is exp(−k/m). Sizes,
     memories, rates and the counts' mean and shape are log-uniform. This family is not in the paper.
@@ -61,7 +61,7 @@ class Ranges(FamilyRanges):
     level_size: PositiveRange = (0.05, 3)
     """The level's standard deviation."""
     heavy_tails: Probability = 0.4
-    """The chance of Student-t(3) shocks, for the level and for the noise apart."""
+    """The chance of Student-t(3) shocks, drawn separately for the level and the noise."""
     trend: Probability = 0.3
     """The chance of a trend: the running sum of a slope, which is OU(m) plus one normal draw."""
     trend_memory: PositiveRange = (10, 1000)
@@ -77,7 +77,7 @@ class Ranges(FamilyRanges):
     calendar: Probability = 0.8
     """The chance that its period is one of `calendar_period`."""
     calendar_period: Choices[Period] = (4, 7, 7, 12, 12, 24, 24, 24, 48, 52, 96, 144, 288, 360)
-    """The periods that clocks and calendars give."""
+    """Common daily, weekly and yearly periods."""
     other_period: Range[Period] = (3, 400)
     """Any other period: log-uniform, and rounded."""
     harmonic_decay: Exponent = (0.5, 2.5)

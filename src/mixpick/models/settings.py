@@ -46,7 +46,7 @@ class TrainingSettings(Settings):
     betas: tuple[Share, Share] = (0.9, 0.999)
     """AdamW's moment decay rates."""
     epsilon: PositiveFloat = 1e-8
-    """AdamW's guard on the denominator."""
+    """AdamW's epsilon."""
     weight_decay: NonNegativeFloat = 0.0
     """Decay of the weight matrices. Biases and norm gains get none."""
     clip: PositiveFloat = 1.0

@@ -15,9 +15,9 @@ from mixpick.weights import shares
 
 class Goal(Settings):
     domains: tuple[str, ...] | None = None
-    """Choose by the tasks of these domains. Default: all."""
+    """Optimise for the tasks of these domains. Default: all."""
     terms: tuple[str, ...] | None = None
-    """Choose by the tasks of these terms. Default: all."""
+    """Optimise for the tasks of these terms. Default: all."""
 
     def select(self, tasks: Sequence[Task]) -> list[Task]:
         return select(tasks, None, self.domains, self.terms)
@@ -25,15 +25,16 @@ class Goal(Settings):
 
 class SearchSettings(Settings):
     over: tuple[str, ...] = Field(papers_generators(), min_length=2)
-    """What to weigh: generators, augmentations, `real`, or whole corpora."""
+    """The parts of the mixture: generators, augmentations, `real`, or whole corpora."""
     prior: dict[str, PositiveFloat] = Field(default_factory=dict)
     """Your guess at their weights. Those that you leave out get 1."""
     pull: float = Field(0.1, ge=0, le=1)
     """The share of the prior in the result."""
     model: str | None = None
-    """The model of the proxies, whose result then serves all models. Default: each its own."""
+    """The model that the proxy runs train. Its mixture is then used for all models. Default: a
+    separate search for each model."""
     proxies: int = Field(48, le=10_000)
-    """Random mixtures to try. At least twice as many as there are weights, and better thrice."""
+    """Random mixtures to try. At least twice as many as there are parts. Three times is better."""
     seeds: Seeds | None = None
     """Every mixture is trained on each of these. Default: the study's `seed`."""
     steps_share: float = Field(0.1, gt=0, le=1)

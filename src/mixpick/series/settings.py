@@ -41,13 +41,13 @@ class ReadingOptions(Settings):
     """The decimal mark, `point` or `comma`. The other one separates thousands."""
     freq: str | None = None
     """The frequency as a pandas alias, such as `15min`, `h`, `B` or `MS`, or `step` for numbered
-    steps of no known length. Each time then counts for the step in which it lies."""
+    steps of no known length. Each timestamp is then assigned to the period that contains it."""
     time_zone: str | None = None
     """The zone of times that have no offset, such as `Europe/Berlin`, if they follow its daylight
     saving."""
     missing: Columns | None = None
     """The numbers or words that stand for a missing value, such as `-999`. With `none` among them,
-    any other far-off number is real."""
+    all other extreme numbers are read as real values."""
     across: bool | None = None
     """Whether times run across the header (`true`) or down the rows (`false`)."""
     sheet: str | None = None

@@ -126,7 +126,7 @@ def _install_unless_damaged(job: Job, entry: Entry) -> bool:
     try:
         StudyFolder(job.study).install(job.result, entry)
     except Damaged as error:
-        logger.warning("%s, so it leaves the store", error)
+        logger.warning("%s, so it is removed from the store", error)
         Store(job.store).remove(entry.folder)
         return False
     return True
@@ -149,7 +149,7 @@ def _require_inputs(result: Result) -> dict[Result, Record]:
         for name, expected in record.checksums.items() if is_checked else ():
             top, path = need.result.files[name.partition("/")[0]], need.result.in_study(name)
             if top in need.paths and (not path.is_file() or checksum(path) != expected):
-                raise MixpickError(f"{path} is not as it was made: delete {top} to have it back")
+                raise MixpickError(f"{path} is not as it was made: delete {top} and run again")
     return records
 
 

@@ -80,7 +80,7 @@ def load_study(
 ) -> Study:
     """The study that a file or a shipped name describes, by default the quick one.
 
-    Several files are laid over one another, and `changes` over them all.
+    With several files, later ones override earlier ones, and `changes` overrides them all.
     """
     files = [files] if isinstance(files, str | os.PathLike) else files
     paths = [find_study(file) for file in files or ["quick"]]

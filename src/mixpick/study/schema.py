@@ -54,11 +54,11 @@ def _require_new(key: str, names: Iterable[str], taken: Collection[str]) -> None
 
 class Question(Settings):
     corpus: str
-    """The corpus in question."""
+    """The corpus to test."""
     against: str
     """The corpus that it is compared with."""
     model: str | None = None
-    """Ask it of this model alone. Default: of each."""
+    """Compare them for this model only. Default: for every model."""
 
 
 class Study(Settings):
@@ -84,8 +84,8 @@ class Study(Settings):
     leave_one_out: bool = False
     """Also train on `mixed11` without each of its generators in turn, as `without-<generator>`."""
     train_on: Names | None = None
-    """The corpora to train on. Default: the eleven generators, your own, `real`, each entry
-    under `corpora` and `augmentations`, and `mixed11` if one of those holds it."""
+    """The corpora to train on. Default: the eleven generators, your own, `real`, each entry under
+    `corpora` and `augmentations`, and `mixed11` if one of those contains it."""
     train_models: Names | None = None
     """The models to train. Default: all under `models` and `own_models`."""
     seeds: Seeds
@@ -106,7 +106,7 @@ class Study(Settings):
     """Changed copies of corpora, by name. Each is a source and a corpus."""
     real: RealSettings = Field(default_factory=RealSettings)
     models: Models
-    """The models by name. A name other than a kind's own needs `extends`."""
+    """The models by name. A name other than `chronos`, `moirai` or `scout` needs `extends`."""
     own_models: dict[Name, OwnSettings] = Field(default_factory=dict)
     """Your own models by name."""
     search: SearchSettings | None = None

@@ -9,4 +9,4 @@ class CrosscheckSettings(Settings):
     runs: tuple[str, ...] | None = Field(None, min_length=1)
     """The runs, as in `moirai/real50/seed43`. Default: each model's last one."""
     most_forecasts: PositiveInt = 60
-    """Tasks with more forecasts than this are left out, for upstream is slow."""
+    """Tasks with more forecasts than this are left out, because upstream's code is slow."""

@@ -31,9 +31,9 @@ class Ranges(AugmentationRanges):
     parts: Annotated[Range[int], within(1, _NEIGHBOURS + 1)] = (1, 3)
     """How many windows are added: this one, and others among the next 16."""
     concentration: Annotated[float, within(0.1, 1e6)] = 1.5
-    """Of the weights' Dirichlet distribution."""
+    """The concentration of the weights' Dirichlet distribution."""
     scaling: Literal["mean", "deviation"] = "mean"
-    """Divide each by its mean absolute value, or by that once its mean is taken off."""
+    """Divide each window by its mean absolute value, either as it is or after centring it."""
 
     def neighbours(self) -> int:
         return _NEIGHBOURS

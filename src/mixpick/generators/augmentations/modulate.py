@@ -22,7 +22,7 @@ VERSION = 1
 
 class Ranges(AugmentationRanges):
     knots: Annotated[Range[int], within(0, 1000)] = (0, 5)
-    """The curve's bends, which are evenly spaced."""
+    """The number of bends in the curve. They are evenly spaced."""
     spread: Spread = 1.0
     """The standard deviation of the curve at its bends and ends. Its mean is one."""
 

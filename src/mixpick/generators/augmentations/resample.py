@@ -1,4 +1,4 @@
-"""Changes the sampling rate. Real windows cannot be drawn longer, so slower ones come out short."""
+"""Changes the sampling rate. Real windows have a fixed length, so downsampling shortens them."""
 
 from typing import Annotated
 
@@ -24,7 +24,7 @@ EVERY, MEAN, INTERPOLATE = range(3)
 
 class Ranges(AugmentationRanges):
     factor: Annotated[Range[int], within(2, 16)] = (2, 4)
-    """k. It is lowered where k windows would pass the limit on length."""
+    """The factor k. It is lowered if k times the length would exceed the longest window."""
     method: Weights = Field({"every": 1, "mean": 1, "interpolate": 1})
     """Every k-th point, the means of k points, or k points on the line for each step."""
 

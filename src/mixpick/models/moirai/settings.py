@@ -53,7 +53,7 @@ class MoiraiTraining(TrainingSettings):
     betas: tuple[Share, Share] = (0.9, 0.98)
     """AdamW's moment decay rates."""
     epsilon: PositiveFloat = 1e-6
-    """AdamW's guard on the denominator."""
+    """AdamW's epsilon."""
     weight_decay: NonNegativeFloat = 0.1
     """Decay of the weight matrices. Biases and norm gains get none."""
     patch_sizes: PatchSizes = (32, 64)

@@ -26,7 +26,7 @@ class OwnSettings(ModelSettings):
     training: TrainingSettings
     forecast: SamplingSettings = Field(default_factory=SamplingSettings)
     size: int = Field(10_000_000, ge=1, le=MOST_PARAMETERS)
-    """Roughly its number of weights. It only sizes cost estimates and requests to SLURM."""
+    """Roughly its number of weights. It is used only for cost estimates and requests to SLURM."""
 
     def window_needs(self) -> dict[str, int]:
         return {"network.context": self.network.context}

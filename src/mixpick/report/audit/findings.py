@@ -13,8 +13,8 @@ from mixpick.formatting import listed
 from mixpick.report.tables.table import Row, Table, count, number
 
 CAUTION = (
-    "Looking alike is not the same as being good to train on: only a study tells that, and its "
-    "report shows how well coverage predicted its scores."
+    "A generator that resembles your data is not necessarily good to train on. Only a study can "
+    "show that, and its report says how well coverage predicted its scores."
 )
 _MOST_ROWS = 50
 _FORMS = {
@@ -22,10 +22,10 @@ _FORMS = {
     **{"Distance": ".2f", "Share": ".0%", "Scale": ".6g", "Offset": ".6g"},
 }
 _SHARING = (
-    f"A pair shares at least {FEWEST_CHANGES} varied changes, in which the series is scale × the "
-    "other + offset, apart from rounding and gaps. Flat stretches, straight lines and short cycles "
-    "are no evidence. Share is that of the series' points, and starts count from 0. A series is "
-    "listed with only a few others."
+    f"In each pair, Series = Scale × the other + Offset over at least {FEWEST_CHANGES} changes in "
+    "value, apart from rounding and gaps. Flat stretches, straight lines and short cycles do not "
+    "count. Share is the fraction of the series' points that match, and positions count from 0. "
+    "Each series is paired with only a few others."
 )
 
 
@@ -77,8 +77,9 @@ class Findings:
         return Table(
             "coverage",
             "Coverage by generator",
-            "Covered is a share of windows. Nearest counts the series to which a generator is "
-            "closest. Only counts those that it alone reaches. series.csv has every series.",
+            "Covered: the share of your windows that the generator covers. Nearest: the number of "
+            "series for which it is the closest generator. Only: the number that no other "
+            "generator covers even in part. series.csv lists every series.",
             ["Generator", "Covered", "Nearest", "Only"],
             rows,
         )
@@ -92,8 +93,8 @@ class Findings:
             (
                 "series",
                 "Series that no generator covers",
-                "Most of their windows are covered by none. Distance is that of a series' median "
-                "window to its closest generator, where up to 1 is covered.",
+                "No generator covers most of their windows. Distance is from a series' median "
+                "window to its closest generator. A distance of up to 1 counts as covered.",
                 uncovered[["Series", "Points", "Windows", "Nearest", "Distance"]],
             ),
             ("duplicates", "Series that repeat another", _SHARING, self.duplicates),

@@ -23,8 +23,9 @@ from mixpick.report.figures.panels import (
 
 METHOD = (
     f"Windows are described by {len(FEATURES) - len(IGNORED)} features that ignore level and "
-    f"scale. A generator covers a window if that is as close to its {NEIGHBOURS} nearest windows "
-    f"of the same length, for their spacing, as {OWN_SHARE:.0%} of the generator's own are."
+    f"scale. A generator covers a window if the window is no farther from the generator's "
+    f"{NEIGHBOURS} nearest windows of that length than {OWN_SHARE:.0%} of the generator's own "
+    "windows are. Distances are relative to the spacing of those neighbours."
 )
 _NUMBER: dict[str, Any] = {"ha": "center", "va": "center_baseline", "size": 6.5, "color": "white"}
 

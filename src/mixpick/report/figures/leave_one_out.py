@@ -26,8 +26,8 @@ def worth(results: Results, comparisons: Comparisons) -> Panels:
     counted = removals_counted(comparisons)
     caption = (
         f"The change in CRPS when {EVEN_MIXTURE} loses one generator, with its 95% interval. Right "
-        "of the line, the mixture is worse without the generator, which so earns its place. A mark "
-        f"is filled if its verdict survives the correction for {counted} comparisons."
+        "of the line, the mixture is worse without the generator, so the generator helps. A mark "
+        f"is filled if the change is significant after correcting for {counted} comparisons."
     )
     margins = Margins(room_for(results.left_out), 1.45, 0.36, 0.55)
     panels = Panels(

@@ -29,7 +29,7 @@ def _scores(results: Results, trials: list[Trial]) -> Table:
     if not any(corpus.kind is Kind.BLEND for corpus in results.fixed.corpora.values()):
         notes.append("The study has no fixed blend of real and synthetic data to compare with.")
     notes += [
-        f"The goal of {trial.corpus} holds one data set, so its intervals allow for seeds only."
+        f"The goal of {trial.corpus} holds one data set, so its intervals account for seeds only."
         for trial in trials
         if trial.on_goal and trial.datasets == 1
     ]
@@ -65,7 +65,7 @@ def _summary(name: str, learned: Learned) -> str:
     weights = sorted(learned.proposal["weights"].items(), key=lambda item: -item[1])
     text = f"{name} is {listed((f'{source} {weight:.1%}' for source, weight in weights), 50)}."
     if learned.proposal["explained"] < _LITTLE_EXPLAINED:
-        text += " Its proxies hardly told mixtures apart, so these weights say little."
+        text += " Its proxy runs barely distinguished mixtures, so these weights are unreliable."
     return text
 
 

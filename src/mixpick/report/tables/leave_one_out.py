@@ -31,9 +31,9 @@ def worth(results: Results, comparisons: Comparisons) -> Iterator[Table]:
     yield Table(
         "leave_one_out",
         "What each generator is worth",
-        f"{EVEN_MIXTURE} without one generator, at the same size, against the whole of it, over "
+        f"{EVEN_MIXTURE} without one generator, at the same size, against the full mixture, over "
         f"{plural(len(results.tasks), 'task')}. {UNIT} Above zero, the error rises without the "
-        "generator, which so earns its place. Two that stand in for each other both look "
+        "generator, so it helps. Two generators that can replace each other both look "
         f"dispensable. {method_note(results, family)}",
         ["Model", "Metric", "Left out", "Score", *VERDICT_COLUMNS],
         rows,

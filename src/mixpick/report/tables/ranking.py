@@ -19,16 +19,16 @@ def method_note(
     datasets = results.tasks["dataset"].nunique()
     data = f"the {datasets} data sets" if datasets > 1 else "series and test windows"
     scope = (
-        f"Intervals allow for the choice of {data} and, where both corpora have "
+        f"Intervals account for the choice of {data} and, where both corpora have "
         "several seeds, for noise between seeds."
         if datasets > 1 or all("parts" in run.evaluation for run in results.runs)
-        else "With one data set, intervals allow for seeds only and hold for that data set alone."
+        else "With one data set, intervals account for seeds only and apply to that data set alone."
     )
     has_two = any(len(results.runs_of(run.model, run.corpus)) == 2 for run in results.runs)
     caveat = " Two seeds measure noise only roughly: use three to publish." if has_two else ""
     return (
-        f"{scope} Tied means that the interval holds zero: the study cannot tell the two apart. "
-        f"Better and worse must also survive Holm's correction over {family}. "
+        f"{scope} Tied means that the interval includes zero: the study cannot tell them apart. "
+        f"Better and worse need significance after Holm's correction over {family}. "
         f"Otherwise the verdict is: not settled.{caveat}"
     )
 

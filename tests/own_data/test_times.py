@@ -105,9 +105,12 @@ def test_a_markets_close_in_utc_is_on_business_days(read, zone):
     assert_counts(read(counting(closes.tz_convert("UTC"))), "B", 200)
 
 
-def test_a_series_of_another_frequency_is_named(read, long_table, caplog):
+def test_a_series_of_another_frequency_is_refused(read, long_table, caplog):
     weekly = long_table({"weekly": range(5)}, freq="W")
-    assert read(pd.concat([long_table({"daily": range(30)}), weekly])).freq == "D"
+    table = pd.concat([long_table({"daily": range(30)}), weekly])
+    with pytest.raises(MixpickError, match="'weekly' has a value only every 7 steps"):
+        read(table)
+    assert read(table, freq="D").freq == "D"
     assert "mostly gaps, such as 'weekly'" in caplog.text
 
 

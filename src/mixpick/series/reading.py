@@ -114,6 +114,8 @@ def read_series(
         own.left_out.append(listed("empty series", empty))
     if "none" not in (options.missing or ()):
         refuse_codes(path, series, options.missing or ())
+    if own.times and not options.freq:
+        _require_one_frequency(path, own.freq, series)
     if len(set(map(str.casefold, series))) < len(series):
         logger.warning("%s: names that differ only in letter case are separate series", path)
     own = replace(own, series=series)
@@ -169,6 +171,19 @@ def _in_pieces(path: Path, options: ReadingOptions) -> OwnData | None:
     except (ValueError, OSError, pa.ArrowException):
         return None
     return whole
+
+
+def _require_one_frequency(path: Path, freq: str, series: Mapping[str, np.ndarray]) -> None:
+    """A weekly total among daily series would be forecast for every day."""
+    for name in (name for name, values in series.items() if _is_coarser(values)):
+        steps = np.diff(np.flatnonzero(~np.isnan(series[name])))
+        # Months differ in length. The gaps of intermittent demand differ far more.
+        if len(steps) >= 4 and steps.max() <= 1.2 * steps.min():
+            raise MixpickError(
+                f"{path} has the frequency {freq}, but {name!r} has a value only every "
+                f"{np.median(steps):.0f} steps. Put such series in a file of their own, or set the "
+                f"reading option `freq` to {freq} to read the steps between as missing"
+            )
 
 
 def _is_coarser(values: np.ndarray) -> bool:

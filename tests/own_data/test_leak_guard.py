@@ -136,10 +136,13 @@ def test_all_three_series_of_the_leaking_files_end_before_the_test_period(refere
 
 @pytest.mark.slow
 def test_the_embedded_data_share_only_the_births_with_gift_eval(reference_data):
-    settings = BenchmarkSettings(origin="embedded", terms=["short"])
-    embedded = settings.kind.open(settings)
+    both = (BenchmarkSettings(origin=x, terms=["short"]) for x in ("embedded", "embedded-wide"))
+    narrow, wide = (settings.kind.open(settings) for settings in both)
+    assert not find_cut(OwnData("", all_series(catalogue("embedded"))), wide)
+    assert [x.folder for x in narrow.tasks if x not in wide.tasks] == [f"births/{x}" for x in "DWM"]
     source = all_series(catalogue("embedded")) | {
         f"{task.folder} {number}": values
+        for embedded in (narrow, wide)
         for task in embedded.tasks
         for number, values in enumerate(embedded.load(task).series)
     }

@@ -91,7 +91,7 @@ def read_series(
 ) -> OwnData:
     """Read the series of a file or a DataFrame, in any layout that docs/own-data.md lists.
 
-    `options` settle what the data leave open, as in `{"day_first": True}`. The result has `freq`,
+    `options` resolve ambiguities in the data, as in `{"day_first": True}`. The result has `freq`,
     the values by name in `series`, and a `summary()`, which is also shown, through the logger
     `mixpick.reading`. Data that are ambiguous or malformed raise a `MixpickError` that names
     the row and the remedy.

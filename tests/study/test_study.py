@@ -176,3 +176,14 @@ def test_estimates_agree_with_the_models_sizes_and_follow_the_study():
         30 * costs.further_jobs(short_jobs, costs.training)
         > costs.training(paper, "chronos").minutes
     )
+
+
+def test_only_the_windows_that_a_wide_mixture_takes_are_drawn():
+    study = load_study("paper", {"train_on": ["mixplus"]})
+    for source, count in study.counts("mixplus").items():
+        shards = range(study.shard_count(count))
+        drawn = [row for n in shards for row in study.drawn_rows(source, n, 1024)]
+        assert drawn == list(range(len(drawn)))
+        assert count <= len(drawn) < 2 * count
+    both = load_study("paper", {"train_on": ["mixplus", "mixed11"]})
+    assert [len(both.drawn_rows(x, 0, 1024)) for x in ("ets", "pulses")] == [100_000, 32_768]

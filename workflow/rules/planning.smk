@@ -4,6 +4,7 @@ Snakemake goes by file times and by its notes in .snakemake/, and a kill can mak
 has no hook between reading a workflow and planning it, so this file reaches into its objects.
 """
 
+import threading
 import time
 from contextlib import nullcontext
 from functools import cache
@@ -217,12 +218,33 @@ def points_to_write(jobs):
         if file.endswith(".arrow") and not job.rule.name.startswith("reuse_")
     )
     return sum(
-        len(study.shard_rows(int(path.stem))) * LENGTHS[job.wildcards.windows]
+        len(study.drawn_rows(path.parent.name, int(path.stem), length)) * length
         for job, path in shards
+        for length in [LENGTHS[job.wildcards.windows]]
     )
 
 
+def schedule_cheaply(scheduler):
+    """Each job that ends leaves Snakemake a timer that schedules again every second, for good. And
+    it would start a solver to choose among jobs that are all alike."""
+    waiting = threading.Lock()
+
+    def wake():
+        waiting.release()
+        scheduler._open_jobs.release()
+
+    def look_again(delay):
+        if waiting.acquire(blocking=False):
+            timer = threading.Timer(delay, wake)
+            timer.daemon = True
+            timer.start()
+
+    scheduler._schedule_reevalutation = look_again
+    scheduler._job_selector = scheduler.job_selector_greedy
+
+
 onstart:
+    schedule_cheaply(workflow.scheduler)
     jobs = list(workflow.dag.needrun_jobs())
     try:
         for place in (Path(RESULTS, "shards"), recipes.store.root / "shards"):

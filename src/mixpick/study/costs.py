@@ -97,8 +97,9 @@ def further_jobs(study: Study, estimate: Callable[[Study, str], Cost]) -> int:
 def summary(study: Study) -> str:
     """The study's cost in disk, core-hours and GPU-hours, as lines of text."""
     points = sum(
-        study.shard_count(count) * len(study.shard_rows(0)) * length
-        for (_, length), count in study.windows_in_use.items()
+        len(study.drawn_rows(source, shard, length)) * length
+        for (source, length), count in study.windows_in_use.items()
+        for shard in range(study.shard_count(count))
     )
     shards_gb = 4 * points / 1e9
     models_gb = sum(4 * study.model(run.model).parameters() for run in study.runs) / 1e9

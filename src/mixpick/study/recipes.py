@@ -96,7 +96,7 @@ class Recipes:
 
     @once
     def shard(self, name: str, number: int, length: int) -> Result:
-        rows, holds_real = self.study.shard_rows(number), self.holds_real([name])
+        rows, holds_real = self.study.drawn_rows(name, number, length), self.holds_real([name])
         needs = self.shards("real", self.study.windows, length) if holds_real else []
         drawn = self.drawn(name, length, [path for need in needs for path in need.paths])
         return Result(

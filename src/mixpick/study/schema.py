@@ -35,6 +35,7 @@ MOST_SHARDS = 10_000
 MOST_CORPORA = 1_000  # The analysis compares every pair.
 MOST_RUNS = 10_000
 MOST_BENCHMARKS = 100
+_SHORTEST_SHARD = 2048
 UPSTREAM_MODELS = ("chronos", "moirai")
 
 
@@ -327,6 +328,25 @@ class Study(Settings):
 
     def shard_rows(self, shard: int) -> range:
         return range(self.windows)[shard * self.shard_windows :][: self.shard_windows]
+
+    def drawn_rows(self, source: str, shard: int, length: int) -> range:
+        """The rows of a shard that are drawn. Most sources of a mixture such as `mixplus` give a
+        few percent of it, so their last shard ends early, at a size that studies can share."""
+        rows = self.shard_rows(shard)
+        if self.search or (source, length) not in self._drawn_in_part:
+            return rows
+        wanted = max(self.windows_in_use[source, length] - rows.start, _SHORTEST_SHARD)
+        return rows[: 2 ** (wanted - 1).bit_length()]
+
+    @cached_property
+    def _drawn_in_part(self) -> set[tuple[str, int]]:
+        """A corpus of the paper's sources and the user's has whole shards, as in release 0.1.0."""
+        whole: set[str] = set()
+        usual = {*papers_generators(), *self.own_generators, "real"}
+        for corpus in self.corpus_names:
+            whole |= set(counts) if (counts := self.counts(corpus)).keys() <= usual else set()
+        taken_whole = {(source, self.length) for source in whole}
+        return {(x, length) for x, length in self.windows_in_use if x != "real"} - taken_whole
 
     def description(self) -> dict[str, Any]:
         """What `study.json` holds: all that shapes the results, and nothing of the site."""

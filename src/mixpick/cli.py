@@ -175,6 +175,7 @@ def forecast_series(
     \b
     mixpick forecast sales.xlsx --horizon 28 --out forecasts.csv --plot forecasts.png
     """
+    _wait_without_spinning()
     from mixpick.forecasting import dated
 
     options |= {"settings": _pairs(forecast), "reading": _pairs(reading)}
@@ -234,6 +235,7 @@ def evaluate(
     mixpick evaluate seasonal-naive --benchmark GiftEval --out naive.csv
     mixpick evaluate scout --benchmark my.csv --horizon 14 --reference auto-ets --out scores.csv
     """
+    _wait_without_spinning()
     from mixpick.report.evaluate_command import evaluate_command
 
     options |= {"forecast": _pairs(forecast), "reading": _pairs(reading)}
@@ -387,6 +389,11 @@ def harmless(study: str, only: tuple[str, ...]) -> None:
     from mixpick.study.status import study_named
 
     click.echo(declare_edits_harmless(study_named(study), only))
+
+
+def _wait_without_spinning() -> None:
+    """If other programs keep a core busy, torch's spinning threads would starve each other."""
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 
 def _pairs(texts: Sequence[str]) -> dict[str, str]:

@@ -1,6 +1,5 @@
 """Choosing the device, and how work is sized for it."""
 
-import ctypes
 import os
 import platform
 from collections.abc import Iterator
@@ -13,11 +12,11 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from mixpick.errors import MixpickError, unknown
 from mixpick.logs import logger
+from mixpick.memory import keep_freed_memory
 from mixpick.models.cards import slurm_gave_a_gpu, visible_cards
 
 # Beyond this, a CPU only waits longer for memory: its matrix products are already at full speed.
 _CPU_WORKING_MEMORY = 256 * 2**20
-_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4
 # Not cuDNN's, which torch prefers on an H100: it makes a slow new plan for every shape.
 _ATTENTION = [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
@@ -96,11 +95,7 @@ def use_threads(threads: int) -> None:
     """Set this process up for a job that has `threads` cores to itself."""
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)  # The tails of a softmax would slow a CPU many times over.
-    if platform.libc_ver()[0] == "glibc":
-        # Keep freed tensors' pages, which the next step would have to fault in again.
-        libc = ctypes.CDLL(None)
-        libc.mallopt(_M_MMAP_MAX, 0)
-        libc.mallopt(_M_TRIM_THRESHOLD, 2**31 - 1)
+    keep_freed_memory()
 
 
 def hardware(device: torch.device) -> str:

@@ -17,6 +17,7 @@ from mixpick.benchmark.tasks import all_tasks
 from mixpick.benchmark.trained import as_predictor
 from mixpick.errors import MixpickError
 from mixpick.files import require_output
+from mixpick.memory import keep_freed_memory
 from mixpick.models.registry import load_forecaster
 
 
@@ -43,6 +44,7 @@ def evaluate_command(
     forecaster = None if model == UNIT else load_forecaster(model, forecast, device)
     filters: dict[str, Any] = {"tasks": tasks, "domains": domains, "terms": terms}
     chosen = Benchmark.open(benchmark, horizon=horizon, season=season, reading=reading, **filters)
+    keep_freed_memory()
     rivals = with_defaults(by_name(references), benchmark.is_file())
     rivals = {name: each for name, each in rivals.items() if each != model or forecast}
     label = f"{model} with your settings" if model in rivals.values() else model

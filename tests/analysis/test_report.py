@@ -87,7 +87,8 @@ def test_the_report_leads_with_its_scale_and_the_answer(browser, study):
     sections = page.eval_on_selector_all("section", "xs => xs.map(x => x.id)")
     assert sections == ["answer", *FIGURES, "tables", "omitted", "provenance"]
     assert page.locator("#omitted li").all_inner_texts() == [
-        "Coverage against scores: it needs runs on at least 5 single generators."
+        "Coverage against scores: it needs runs on at least 5 single generators.",
+        "The table of what carries over: it needs 6 of the paper's generators and mixed11.",
     ]
     assert not {"worth", "learned", "leaving"} & set(page.inner_text("main").lower().split())
     assert "seasonal naive" in page.inner_text("#table-ranking table")

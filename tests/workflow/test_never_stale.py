@@ -14,7 +14,8 @@ from mixpick.jobs import State, read_status
 pytestmark = pytest.mark.slow
 BOTH = ("real", "smooth")
 RESCORED = runs(*BOTH, rules=["evaluate_model"])
-NEW_BENCHMARK = {"prepare_benchmark", "evaluate_baseline"} | RESCORED
+REFERENCES = {"evaluate_baseline", "evaluate_reference seasonal-quantiles"}
+NEW_BENCHMARK = {"prepare_benchmark"} | REFERENCES | RESCORED
 NEW_REAL = {"sample_own", "build_corpus real"} | runs("real")
 MODEL = "runs/moirai/smooth/seed42"
 

@@ -58,6 +58,7 @@ wildcard_constraints:
     corpus=one_of([*study.shares, *study.learned]),
     learned=one_of(study.learned),
     model=one_of(MODELS),
+    reference=r"[^/]+",
     seed=r"0|[1-9]\d*",
     proxy=r"0|[1-9]\d*",
     shard=r"\d{5}",
@@ -95,6 +96,10 @@ def trained(wildcards):
 
 def scores_of(wildcards):
     return recipes.scores(run_of(wildcards), BENCHMARKS[wildcards.scored])
+
+
+def reference_of(wildcards):
+    return recipes.reference(wildcards.reference, BENCHMARKS[wildcards.scored])
 
 
 def crosscheck_of(wildcards):

@@ -64,10 +64,6 @@ rule evaluate_baseline:
         SCRIPT
 
 
-def reference_of(wildcards):
-    return recipes.reference(wildcards.reference, BENCHMARKS[wildcards.scored])
-
-
 rule evaluate_reference:
     """Score a baseline or a public model. It goes first, so a missing library costs no wait."""
     input:

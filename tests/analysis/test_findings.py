@@ -142,7 +142,7 @@ def test_what_was_measured_replaces_the_banner(make_study, analyse):
     levels, corpora = {x: (y, 1) for x, y in scores.items()}, {x: {x: 1} for x in scores.index}
     folder = analyse(make_study(levels, corpora=corpora, noise=0.001, small_scale=True))
     page = (folder / "report.html").read_text(encoding="utf-8")
-    assert "1.00 and 100% for moirai against Moirai-Small" in page
+    assert "Its moirai has a rank correlation of 1.00 with Moirai-Small, and puts 100%" in page
     assert "may not carry over" not in page + (folder / "tables/all.md").read_text()
     assert (folder / "figures/carry_over.pdf").exists()
     assert pd.read_csv(folder / "tables/carry_over.csv")["Corpora"].tolist() == [7, 7]

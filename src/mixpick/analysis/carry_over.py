@@ -12,7 +12,6 @@ from mixpick.analysis.cautions import SMALL_SCALE
 from mixpick.analysis.intervals import LEVEL
 from mixpick.analysis.release import MODELS
 from mixpick.analysis.results import EVEN_MIXTURE, Composition, Results
-from mixpick.formatting import listed
 
 CLEAR_GAP = 0.05
 FEWEST_CORPORA = 6
@@ -79,14 +78,13 @@ def _measured_note(results: Results) -> str | None:
             correlation, share = _agreement(
                 np.array([results.score(model, x) for x in names]), theirs
             )
-            measured.append(f"{correlation:.2f} and {share:.0%} for {model} against {MODELS[kind]}")
-    return (
-        "This is a small-scale study, checked against the paper's full-size runs. Its rank "
-        "correlation with them, and the share of clearly different pairs of corpora that it puts "
-        f"in their order, are {listed(measured, 8)}."
-        if measured
-        else None
-    )
+            pairs = "pairs" if measured else "clearly different pairs of corpora"
+            measured.append(
+                f"Its {model} has a rank correlation of {correlation:.2f} with {MODELS[kind]}, and "
+                f"puts {share:.0%} of the {pairs} in the same order."
+            )
+    lead = "This is a small-scale study, checked against the paper's full-size runs."
+    return " ".join([lead, *measured]) if measured else None
 
 
 def _matches(results: Results) -> Iterator[tuple[str, str, list[str], np.ndarray]]:

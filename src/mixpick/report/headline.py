@@ -7,7 +7,7 @@ from mixpick.analysis.questions import Answered
 from mixpick.analysis.references import Standing
 from mixpick.analysis.seeds import MOST_SEEDS
 from mixpick.analysis.verdicts import Comparison, Verdict
-from mixpick.formatting import percent, plural
+from mixpick.formatting import listed, percent, plural
 
 _AGAINST_A_REFERENCE = {Verdict.BETTER: "beats", Verdict.WORSE: "loses to"}
 _AGAINST_A_CORPUS = {
@@ -43,8 +43,10 @@ def against_references(standing: Standing, winner: str = "") -> Headline:
         f"Its {metric} is {gap(each.change)} than that of {each.b}{with_interval(each)}."
         for metric, each in standing.against_best.items()
     ]
-    if Verdict.UNSETTLED in (crps.verdict, mase.verdict):
-        sentences.append("It was picked as the best of several, so its lead may be chance.")
+    if open_on := [x for x, y in standing.against_best.items() if y.verdict is Verdict.UNSETTLED]:
+        sentences.append(
+            f"It was picked as the best of several, so its lead on {listed(open_on)} may be chance."
+        )
     if not standing.allows_for_data:
         sentences.append(
             "The scores are from one data set, and do not show how the errors vary within it. "

@@ -52,22 +52,20 @@ class Spread(NamedTuple):
 def spread_within(a: Sequence[np.ndarray | None], b: Sequence[np.ndarray | None]) -> Spread | None:
     """For one task, from each run's shares of its error by group of series and by test window.
 
-    It adds two jackknives, over series and over windows, so either may be correlated in any way.
+    It is a jackknife over the windows, so the series may be correlated in any way. With a single
+    window it is over the series.
     """
     if any(each is None for each in (*a, *b)):
         return None
-    sides, variances, freedoms = np.array([np.mean(np.array(x), axis=0) for x in (a, b)]), [], []
+    sides = np.array([np.mean(np.array(runs), axis=0) for runs in (a, b)])
     for shares in (sides.sum(axis=1), sides.sum(axis=2)):
         shares = shares[:, shares.any(axis=0)]
         if (count := shares.shape[1]) > 1:
             without = np.log(np.maximum(1 - shares, 1e-9))
-            variances.append((count - 1) * float(np.var(without[0] - without[1])))
-            # A few series with most of the error count as few.
-            freedoms.append(max(1.0, 1 / float(np.sum(shares.mean(axis=0) ** 2)) - 1))
-    if not variances:
-        return None
-    total = sum(variances)
-    return Spread(total, total / float(np.divide(variances, freedoms).sum()) if total else 1.0)
+            # A few parts with most of the error count as few.
+            freedom = max(1.0, 1 / float(np.sum(shares.mean(axis=0) ** 2)) - 1)
+            return Spread((count - 1) * float(np.var(without[0] - without[1])), freedom)
+    return None
 
 
 def joint_freedom(one: Any, of_one: Any, other: Any, of_other: Any) -> Any:

@@ -17,7 +17,7 @@ def method_note(
 ) -> str:
     """`family` names the comparisons that are corrected for together."""
     datasets = results.tasks["dataset"].nunique()
-    data = f"the {datasets} data sets" if datasets > 1 else "series and test windows"
+    data = f"the {datasets} data sets" if datasets > 1 else "test windows"
     scope = (
         f"Intervals account for the choice of {data} and, where both corpora have "
         "several seeds, for noise between seeds."

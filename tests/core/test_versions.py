@@ -11,6 +11,7 @@ from mixpick.store.components import RELEASED
 from mixpick.study.loading import load_study
 from mixpick.study.recipes import Recipes
 
+EXTRAS = {"classical": "statsforecast", "pipelines": "chronos"}
 RECORD_AGAIN = "run tools/record_components.py"
 
 
@@ -20,6 +21,8 @@ def test_the_released_digests_are_those_of_the_code():
 
 @pytest.mark.parametrize(("module", "version"), record_components.versions().items())
 def test_a_component_behaves_as_its_version_did(module, version):
+    if extra := EXTRAS.get(module.rpartition(".")[2]):
+        pytest.importorskip(extra, reason="needs the reference dependency group")
     recorded = read_json(record_components.OUTPUTS).get(module, {})
     assert recorded.get("version") == version, RECORD_AGAIN
     message = f"{module} gives other results: raise its VERSION, and {RECORD_AGAIN}"

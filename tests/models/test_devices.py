@@ -124,6 +124,8 @@ def test_scout_keeps_to_the_card_and_to_two_shapes_when_its_steps_are_split(peri
         parts = trainee.cut(windows, rng, 2**21)
         shapes |= {map_tensors(lambda tensor: tuple(tensor.shape), part) for part in parts}
     assert len(parts) > len(shapes) == 2
+    if torch.__version__ < "2.16" and not torch.cuda.is_available():
+        pytest.skip("the fake CUDA tensors of an older torch may need a driver")
 
     def on_the_card(tensor):
         return torch.empty(tensor.shape, dtype=tensor.dtype, device="cuda")

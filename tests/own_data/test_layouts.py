@@ -361,7 +361,7 @@ LINE = "1 series of frequency D from 2024-01-13 to 2024-02-11, with 30 values an
 def test_a_command_prints_what_it_read_once(squares):
     command = ["evaluate", "seasonal-naive", "--benchmark", squares, "--horizon", 2]
     result = CliRunner().invoke(main, map(str, [*command, "--out", squares.with_name("o.csv")]))
-    assert result.stderr.count(f"a.csv: {LINE}") == 1
+    assert result.output.count(f"a.csv: {LINE}") == 1
 
 
 def test_a_script_without_logging_is_told_too(squares):

@@ -72,7 +72,7 @@ def with_scale_note(results: Results) -> Results:
 
 def _measured_note(results: Results) -> str | None:
     """What was measured, for each model against the full-size one of its kind, or against both."""
-    measured = []
+    measured: list[str] = []
     for model, kind, names, theirs in _matches(results):
         if results.kinds.get(model) == kind or results.kinds.get(model) not in MODELS:
             correlation, share = _agreement(

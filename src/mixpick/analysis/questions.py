@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from mixpick.analysis.intervals import DataSets, holm
 from mixpick.analysis.results import METRICS, Results
 from mixpick.analysis.seeds import Advice, advise
-from mixpick.analysis.verdicts import Comparison, Family, Verdict, judged
+from mixpick.analysis.verdicts import Comparison, Family, Verdict, judged, spread_of_runs
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ def answer_questions(results: Results) -> list[Answered]:
         found, advice = {metric: each[place] for metric, each in by_metric.items()}, None
         if found["CRPS"].verdict in (Verdict.TIED, Verdict.UNSETTLED):
             ours, theirs = (results.log_scores(model, name, "CRPS") for name in (a, b))
-            within = Family(results, model, []).within(a, b)
+            within = spread_of_runs("CRPS", results.runs_of(model, a), results.runs_of(model, b))
             advice = advise(
                 ours, theirs, DataSets(results.tasks["dataset"]), within, questions=tested
             )

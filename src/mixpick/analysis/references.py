@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mixpick.analysis.intervals import DataSets, Spread, interval, spread_within
+from mixpick.analysis.intervals import DataSets, Spread, interval
 from mixpick.analysis.results import METRICS, Results
-from mixpick.analysis.verdicts import Comparison, Verdict, judged
+from mixpick.analysis.verdicts import Comparison, Verdict, judged, spread_of_runs
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,9 @@ def standing(results: Results, best: Mapping[str, str]) -> Standing:
 def _within(
     results: Results, model: str, corpus: str, reference: str, metric: str
 ) -> Spread | None:
-    sides = results.runs_of(model, corpus), [results.all_references[reference]]
-    return spread_within(*([run.parts(metric) for run in side] for side in sides))
+    return spread_of_runs(
+        metric, results.runs_of(model, corpus), [results.all_references[reference]]
+    )
 
 
 def _against(

@@ -1,7 +1,7 @@
 """Which corpus beats which for one model, once the number of comparisons is allowed for."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
@@ -18,7 +18,7 @@ from mixpick.analysis.intervals import (
     interval,
     spread_within,
 )
-from mixpick.analysis.results import ALL_TASKS, EVEN_MIXTURE, Kind, Results
+from mixpick.analysis.results import ALL_TASKS, EVEN_MIXTURE, Kind, Results, ScoredRun
 
 Pair = tuple[str, str]
 MOST_FOR_ALL_PAIRS = 24
@@ -57,6 +57,11 @@ def judged(comparison: Comparison, adjusted_p: float) -> Comparison:
     else:
         verdict = Verdict.BETTER if comparison.change < 0 else Verdict.WORSE
     return replace(comparison, adjusted_p=adjusted_p, verdict=verdict)
+
+
+def spread_of_runs(metric: str, a: Sequence[ScoredRun], b: Sequence[ScoredRun]) -> Spread | None:
+    """On a benchmark of one task, the spread of the gap between two sets of runs."""
+    return spread_within([run.parts(metric) for run in a], [run.parts(metric) for run in b])
 
 
 class Family:
@@ -99,13 +104,10 @@ class Family:
 
     def _interval(self, a: str, b: str) -> Interval | None:
         if (a, b) not in self._intervals:
-            within = self.within(a, b)
+            runs = (self._results.runs_of(self._model, name) for name in (a, b))
+            within = spread_of_runs(self._metric, *runs)
             self._intervals[a, b] = interval(self._logs(a), self._logs(b), self._datasets, within)
         return self._intervals[a, b]
-
-    def within(self, a: str, b: str) -> Spread | None:
-        sides = (self._results.runs_of(self._model, name) for name in (a, b))
-        return spread_within(*([run.parts(self._metric) for run in side] for side in sides))
 
     def _is_fair(self, a: str, b: str) -> bool:
         first, *others = (

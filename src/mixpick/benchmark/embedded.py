@@ -38,10 +38,11 @@ def _departures() -> Series:
     }
 
 
-def _nox() -> Series:
+def motorway_hours(column: str) -> pd.Series:
+    """A column of the measurements beside a Swiss motorway, with NaN for the absent hours."""
     frame = read_item("robustbase/NOxEmissions")
     hours = frame["rownames"].astype(int)
-    return {"LNOx": frame["LNOx"].set_axis(hours).reindex(range(hours.min(), hours.max() + 1))}
+    return frame[column].set_axis(hours).reindex(range(hours.min(), hours.max() + 1))
 
 
 def _house_sales() -> Series:
@@ -62,7 +63,7 @@ _LOADERS: dict[str, Callable[[], Series]] = {
     "bank_calls": partial(_column, "fpp3/bank_calls", "Calls"),
     "hyndsight": partial(_column, "fpp2/hyndsight", "value"),
     "flights": _departures,
-    "nox": _nox,
+    "nox": lambda: {"LNOx": motorway_hours("LNOx")},
     "melbourne_temperature": partial(_column, "quantreg/MelTemp", "value"),
     "texas_housing": _house_sales,
     "hotel_arrivals": _hotel_arrivals,

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from mixpick.benchmark.embedded import motorway_hours
 from mixpick.series.rdata import read_item
 
 _MOST_SERIES = 40
@@ -64,12 +65,6 @@ def _water_temperature() -> pd.DataFrame:
     return hours[["WaterTemp"]].set_axis(times).resample("h").mean()
 
 
-def _motorway(column: str, undo: Callable[[pd.DataFrame], pd.DataFrame]) -> pd.DataFrame:
-    frame = read_item("robustbase/NOxEmissions")
-    hours = frame["rownames"].astype(int)
-    return undo(frame[[column]].set_axis(hours).reindex(range(hours.min(), hours.max() + 1)))
-
-
 def _flight_delays() -> pd.DataFrame:
     flights = read_item("nycflights13/flights")
     hours = pd.to_datetime(flights[["year", "month", "day", "hour"]])
@@ -104,8 +99,8 @@ _LOADERS: dict[str, Callable[[], pd.DataFrame]] = {
     "city_weather": _city_weather,
     "water_temperature": _water_temperature,
     "swiss_nox": partial(_columns, "robustbase/ambientNOxCH"),
-    "motorway_wind": partial(_motorway, "sqrtWS", lambda roots: roots**2),
-    "motorway_traffic": partial(_motorway, "LNOxEm", lambda logs: logs.apply(np.exp)),
+    "motorway_wind": lambda: motorway_hours("sqrtWS").to_frame() ** 2,
+    "motorway_traffic": lambda: motorway_hours("LNOxEm").to_frame().apply(np.exp),
     "flight_delays": _flight_delays,
     "ansett": partial(_columns, "fpp2/melsyd", "First.Class Economy.Class"),
     "australian_departures": partial(_columns, "fpp2/departures"),

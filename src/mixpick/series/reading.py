@@ -114,18 +114,19 @@ def read_series(
         own.left_out.append(listed("empty series", empty))
     if "none" not in (options.missing or ()):
         refuse_codes(path, series, options.missing or ())
+    coarser = {name: values for name, values in series.items() if _is_coarser(values)}
     if own.times and not options.freq:
-        _require_one_frequency(path, own.freq, series)
+        _require_one_frequency(path, own.freq, coarser)
     if len(set(map(str.casefold, series))) < len(series):
         logger.warning("%s: names that differ only in letter case are separate series", path)
     own = replace(own, series=series)
     # Where no logging is set up, as in a plain script, Python shows only warnings.
     level = logging.WARNING if own.left_out or not reading_logger.hasHandlers() else logging.INFO
     reading_logger.log(level, "%s: %s", path, own.summary())
-    if coarser := [name for name, values in series.items() if _is_coarser(values)]:
+    if coarser:
         logger.warning(
             "%s is read at the frequency %s, at which %d series are mostly gaps, such as %r",
-            *(path, own.freq, len(coarser), coarser[0]),
+            *(path, own.freq, len(coarser), next(iter(coarser))),
         )
     return own
 
@@ -173,10 +174,10 @@ def _in_pieces(path: Path, options: ReadingOptions) -> OwnData | None:
     return whole
 
 
-def _require_one_frequency(path: Path, freq: str, series: Mapping[str, np.ndarray]) -> None:
+def _require_one_frequency(path: Path, freq: str, coarser: Mapping[str, np.ndarray]) -> None:
     """A weekly total among daily series would be forecast for every day."""
-    for name in (name for name, values in series.items() if _is_coarser(values)):
-        steps = np.diff(np.flatnonzero(~np.isnan(series[name])))
+    for name, values in coarser.items():
+        steps = np.diff(np.flatnonzero(~np.isnan(values)))
         # Months differ in length. The gaps of intermittent demand differ far more.
         if len(steps) >= 4 and steps.max() <= 1.2 * steps.min():
             raise MixpickError(
